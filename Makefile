@@ -1,0 +1,5 @@
+PYTHON ?= python3
+
+.PHONY: run test
+run test:
+	$(PYTHON) tasks.py $@

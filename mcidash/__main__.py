@@ -1,0 +1,3 @@
+from mcidash.cli import main
+
+main()

@@ -1,0 +1,56 @@
+"""Classifiers: one module and one entry here for each. `mcidash.steps` gives the interface."""
+
+from mcidash.steps import Method, Option, Registry
+
+_STRENGTH = Option(
+    "strength", "Penalty strength", 1.0, "Higher values pull the weights towards zero.", 1e-3, 1e6
+)
+_L1_RATIO = Option(
+    "l1_ratio", "Lasso share", 0.5, "1 drops the most markers; 0 keeps them all.", 0, 1
+)
+_NETWORK = (
+    Option("epochs", "Epochs", 100, "Passes over the training rows.", 1, 1000),
+    Option(
+        "penalty",
+        "The authors' weight penalty",
+        False,
+        "The authors' code penalizes the classifier in its harmonized pipelines only. Here the "
+        "penalty applies to all of a run's pipelines, and can flatten the unharmonized ones.",
+    ),
+)
+
+CLASSIFIERS = Registry(
+    "classifier",
+    Method(
+        "logistic",
+        "Logistic regression",
+        "A weighted sum of the markers, with a light penalty. Fast.",
+        "mcidash.classify.logistic",
+        (_STRENGTH,),
+    ),
+    Method(
+        "mlp",
+        "Neural network",
+        "The paper's multi-layer perceptron. It can pick up combinations of markers.",
+        "mcidash.classify.mlp",
+        _NETWORK,
+        fixed={"hidden": 32},
+        uses_torch=True,
+    ),
+    Method(
+        "elasticnet",
+        "Elastic net",
+        "Logistic regression that drops weak markers, the more so the fewer subjects there are.",
+        "mcidash.classify.elasticnet",
+        (_STRENGTH, _L1_RATIO),
+    ),
+    Method(
+        "logistic-paper",
+        "Logistic, as published",
+        "The paper's linear model, trained like its network rather than to the optimum.",
+        "mcidash.classify.mlp",
+        _NETWORK,
+        fixed={"hidden": 0},
+        uses_torch=True,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Files to a Cohort: reading, column roles, checks and simulation."""

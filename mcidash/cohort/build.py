@@ -1,0 +1,142 @@
+"""Tables and column roles to a checked Cohort."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
+from mcidash.cohort.read import read_table, tidy
+from mcidash.cohort.roles import Roles
+from mcidash.cohort.screen import constant_within_subjects, screen
+from mcidash.cohort.tables import Tables
+from mcidash.cohort.values import as_numbers, is_numeric, match_key
+from mcidash.errors import InputError, listing
+
+MIN_SUBJECTS_PER_CLASS = 4
+
+
+def load_cohort(
+    table: str | Path | pd.DataFrame,
+    *,
+    subject: str,
+    label: str,
+    positive: object,
+    covariates: Sequence[str] = (),
+    site: str | None = None,
+    exclude: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    subjects: str | Path | pd.DataFrame | None = None,
+    sheet: str | None = None,
+) -> Cohort:
+    """Read and check a marker table, given as a file or a DataFrame.
+
+    `positive` is the value of `label` that means impaired. `subjects` is an optional table of
+    labels and demographics. Read `notes` on the result for what was left out.
+    """
+    roles = Roles.model_validate(
+        {"subject": subject, "label": label, "positive": str(positive), "covariates": covariates}
+        | {"site": site, "exclude": exclude, "keep": keep}
+    )
+    main = tidy(table) if isinstance(table, pd.DataFrame) else read_table(table, sheet)
+    if subjects is not None:
+        subjects = tidy(subjects) if isinstance(subjects, pd.DataFrame) else read_table(subjects)
+    return build_cohort(main, subjects, roles)[0]
+
+
+def build_cohort(
+    main: pd.DataFrame, subjects: pd.DataFrame | None, roles: Roles
+) -> tuple[Cohort, dict[str, str]]:
+    """The cohort, and the numeric columns that screening objects to, with the reasons."""
+    if roles.subject is None or roles.label is None or roles.positive is None:
+        raise InputError("Name the subject column, the diagnosis column and the impaired value.")
+    if twice := [name for name, count in Counter(roles.assigned).items() if count > 1]:
+        raise InputError(f"Column {listing(twice[:1])} has two roles. Give it one.")
+    tables = Tables(main, subjects, roles.subject)
+    tables.require([*roles.assigned, *roles.exclude, *roles.keep])
+
+    notes = []
+    diagnosis = _diagnosis(tables, roles.label)
+    known = diagnosis.notna()
+    if not known.all():
+        ids = tables.ids[~known].unique()
+        notes.append(f"Left out for want of a diagnosis: {len(ids)} subject(s), {listing(ids)}.")
+    subject = tables.ids[known].rename("subject")
+    positive, negative = _classes(diagnosis[known], subject, roles.label, roles.positive)
+    label = (diagnosis[known] == positive).astype("int64").rename("label")
+
+    free = [name for name in main if name not in (*roles.assigned, *roles.exclude)]
+    rows = main.loc[known, free]
+    numeric = [name for name in free if is_numeric(rows[name])]
+    if text := [name for name in free if name not in numeric]:
+        notes.append(f"Not used as markers, because they hold text: {listing(text)}.")
+    markers = pd.DataFrame({name: as_numbers(rows[name]) for name in numeric}, index=rows.index)
+    objections = screen(markers, subject, label)
+    set_aside = [name for name in objections if name not in roles.keep]
+    for reason in dict.fromkeys(objections[name] for name in set_aside):
+        names = [name for name in set_aside if objections[name] == reason]
+        notes.append(f"Set aside {listing(names)}: {reason}.")
+    markers = markers.drop(columns=set_aside)
+    if markers.columns.empty:
+        raise InputError(" ".join(["No numeric column is left to use as a marker.", *notes]))
+    fixed = markers.columns[constant_within_subjects(markers, subject)]
+    if len(fixed) and subject.duplicated().any():
+        notes.append(f"Used as markers, though they never vary within a subject: {listing(fixed)}.")
+
+    attributes = tables.attributes(roles.covariates, roles.site)[known]
+    for name in roles.covariates:
+        _check_covariate(attributes[name], label)
+    if is_simulated(subject):
+        notes.insert(0, SIMULATED_NOTE)
+    cohort = Cohort(markers, subject, label, attributes, roles.site, positive, negative, (*notes,))
+    return cohort, objections
+
+
+def _diagnosis(tables: Tables, name: str) -> pd.Series:
+    by_subject = tables.column(name, categorical=True).groupby(tables.ids)
+    counts = by_subject.nunique()
+    if len(torn := counts.index[counts > 1]):
+        values = by_subject.get_group(torn[0]).dropna().unique()
+        others = f" So do {len(torn) - 1} other subject(s)." if len(torn) > 1 else ""
+        raise InputError(
+            f'Subject "{torn[0]}" has more than one diagnosis in column "{name}": '
+            f"{listing(values)}.{others} Each subject needs exactly one."
+        )
+    return by_subject.transform("first")
+
+
+def _classes(diagnosis: pd.Series, subject: pd.Series, name: str, wanted: str) -> tuple[str, str]:
+    """The impaired and the unimpaired value, as the table spells them."""
+    sizes = subject.groupby(diagnosis).nunique()
+    if len(sizes) < 2:
+        held = f"only one class, {listing(sizes.index)}" if len(sizes) else "no diagnosis"
+        raise InputError(f'Column "{name}" holds {held}. Detection needs subjects of two classes.')
+    if len(sizes) > 2:
+        raise InputError(
+            f'Column "{name}" holds {len(sizes)} diagnoses: {listing(sizes.index)}. '
+            "Keep or merge them into two."
+        )
+    negative, positive = sorted(
+        sizes.index, key=lambda value: match_key(value) == match_key(wanted)
+    )
+    if match_key(positive) != match_key(wanted):
+        raise InputError(f'Column "{name}" has no value "{wanted}", only {listing(sizes.index)}.')
+    if sizes.min() < MIN_SUBJECTS_PER_CLASS:
+        raise InputError(
+            f'Too few subjects: {sizes.min()} with "{sizes.idxmin()}" in column "{name}". '
+            f"Each diagnosis needs at least {MIN_SUBJECTS_PER_CLASS}."
+        )
+    return positive, negative
+
+
+def _check_covariate(covariate: pd.Series, label: pd.Series) -> None:
+    """Harmonizing against a copy of the diagnosis would write it into held-out markers."""
+    if covariate.nunique() == 2 and label.groupby(covariate).mean().sort_values().tolist() == [
+        0,
+        1,
+    ]:
+        raise InputError(
+            f'The covariate "{covariate.name}" matches the diagnosis for every subject, so '
+            "harmonizing against it would give the diagnosis away. Leave it out."
+        )

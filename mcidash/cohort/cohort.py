@@ -1,0 +1,66 @@
+"""The checked table that every analysis starts from."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+SIMULATED_PREFIX = "simulated-"
+SIMULATED_NOTE = "Simulated data. No real person is behind these figures."
+
+
+def is_simulated(subject: pd.Series) -> bool:
+    """The simulator marks the ids, so the fact survives saving and uploading the table."""
+    return bool(subject.str.startswith(SIMULATED_PREFIX).all())
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Conversations, their markers and their subjects' diagnoses.
+
+    The four pandas objects share one index: each row's 0-based position in the source table.
+    """
+
+    markers: pd.DataFrame  # float64, NaN where missing
+    subject: pd.Series  # ids, as text
+    label: pd.Series  # 1 = impaired
+    attributes: pd.DataFrame  # the covariates and the site: float64 or text
+    site: str | None
+    positive: str
+    negative: str
+    notes: tuple[str, ...] = ()  # what was left out or assumed, for the user to read
+
+    @property
+    def covariates(self) -> pd.DataFrame:
+        return self.attributes[[name for name in self.attributes if name != self.site]]
+
+    @cached_property
+    def subject_codes(self) -> NDArray[np.int64]:
+        """Each row's subject as 0, 1, ... in the order of the ids, whatever the rows' order."""
+        return pd.factorize(self.subject, sort=True)[0].astype(np.int64)
+
+    @cached_property
+    def subject_labels(self) -> NDArray[np.int64]:
+        """The label of each subject code."""
+        return self.label.groupby(self.subject_codes).first().to_numpy(np.int64)
+
+    @cached_property
+    def diagnosis(self) -> pd.Series:
+        """Each row's diagnosis in the cohort's own words."""
+        return self.label.map({0: self.negative, 1: self.positive})
+
+    @cached_property
+    def simulated(self) -> bool:
+        return is_simulated(self.subject)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of every cell, column name and role."""
+        names = [list(self.markers), list(self.attributes), self.site, self.positive, self.negative]
+        digest = hashlib.sha256(repr(names).encode())
+        cells = pd.concat([self.markers, self.subject, self.label, self.attributes], axis=1)
+        digest.update(pd.util.hash_pandas_object(cells).to_numpy().tobytes())
+        return digest.hexdigest()

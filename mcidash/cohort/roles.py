@@ -1,0 +1,116 @@
+"""What each column is for, and a first guess at it."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+from pydantic import BaseModel
+
+from mcidash.cohort.tables import all_columns
+from mcidash.cohort.values import as_categories, match_key
+
+
+class Roles(BaseModel, frozen=True):
+    """Column roles. Every other numeric column of the marker table is a marker."""
+
+    subject: str | None = None
+    label: str | None = None
+    positive: str | None = None
+    covariates: tuple[str, ...] = ()
+    site: str | None = None
+    exclude: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()  # markers to use although `cohort.screen` would set them aside
+
+    @property
+    def assigned(self) -> list[str]:
+        """The columns with a role other than marker or ignored."""
+        names = (self.subject, self.label, *self.covariates, self.site)
+        return [name for name in names if name is not None]
+
+
+# Model-written word lists. Each word is matched against whole words of a column's name.
+_SUBJECT = [
+    "subject",
+    "subj",
+    "sub",
+    "participant",
+    "patient",
+    "speaker",
+    "ptid",
+    "rid",
+    "id",
+    "name",
+]
+_LABEL = ["diagnosis", "dx", "label", "class", "status", "group", "normcog", "mci", "impaired"]
+_COVARIATE = ["age", "sex", "gender", "male", "female", "education", "educ", "edu"]
+_SITE = ["site", "centre", "center", "clinic", "scanner"]
+_BOOKKEEPING = r"id|index|(session|visit|recording|conversation|task|trial|row)( (no|number|num))?"
+_IMPAIRED = {
+    "mci",
+    "amci",
+    "ad",
+    "dementia",
+    "impaired",
+    "patient",
+    "case",
+    "pd",
+    "p",
+    "probablead",
+}
+_UNIMPAIRED = {"nl", "nc", "cn", "hc", "h", "normal", "control", "healthy", "unimpaired"}
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _named(columns: Iterable[str], words: list[str]) -> list[str]:
+    """Columns whose name has one of the words: earlier words first, then shorter names."""
+    ranked = sorted(columns, key=lambda name: len(_words(name)))
+    return list(dict.fromkeys(name for word in words for name in ranked if word in _words(name)))
+
+
+def levels(name: str, main: pd.DataFrame, subjects: pd.DataFrame | None) -> list[str]:
+    """The distinct values of a column of either table."""
+    source = main if name in main or subjects is None else subjects
+    return sorted(as_categories(source[name]).dropna().unique())
+
+
+def propose_positive(values: list[str]) -> str | None:
+    """The value that reads as impaired. Codes say nothing: in some studies 1 means normal."""
+    impaired = [value for value in values if match_key(value) in _IMPAIRED]
+    others = [value for value in values if match_key(value) not in _UNIMPAIRED]
+    for candidates in (impaired, others):
+        if len(values) == 2 and len(candidates) == 1:
+            return candidates[0]
+    return None
+
+
+def propose_roles(main: pd.DataFrame, subjects: pd.DataFrame | None = None) -> Roles:
+    """Guess the roles from column names, for the user to confirm."""
+    subject = next(iter(_named(main, _SUBJECT)), None)
+    free = [name for name in all_columns(main, subjects) if name != subject]
+    labels = {name: levels(name, main, subjects) for name in _named(free, _LABEL)}
+    label = next((name for name, values in labels.items() if len(values) == 2), None)
+    label = label or next(iter(labels), None)
+    free = [name for name in free if name != label]
+    site = next(iter(_named(free, _SITE)), None)
+    covariates = [
+        name
+        for name in _named(free, _COVARIATE)
+        if name != site and "acquisition" not in _words(name)  # "age of acquisition" is a marker
+    ]
+    bookkeeping = [
+        name
+        for name in main
+        if name not in (subject, label, site, *covariates)
+        and (re.fullmatch(_BOOKKEEPING, " ".join(_words(name))) or _words(name)[-1:] == ["id"])
+    ]
+    return Roles(
+        subject=subject,
+        label=label,
+        positive=propose_positive(labels[label]) if label else None,
+        covariates=tuple(covariates),
+        site=site,
+        exclude=tuple(bookkeeping),
+    )

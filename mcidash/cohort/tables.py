@@ -1,0 +1,132 @@
+"""A marker table and, optionally, a table of subjects, read as one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+import pandas as pd
+
+from mcidash.cohort.values import as_categories, as_numbers, as_text, is_numeric, match_key
+from mcidash.errors import InputError, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Looks columns up in either table, and returns them along the marker table's rows."""
+
+    main: pd.DataFrame
+    subjects: pd.DataFrame | None
+    subject_column: str
+
+    def require(self, names: Iterable[str]) -> None:
+        columns = all_columns(self.main, self.subjects)
+        for name in names:
+            if name not in columns:
+                close = get_close_matches(name, columns, n=1)
+                hint = f"Did you mean {listing(close)}?" if close else f"It has {listing(columns)}."
+                raise InputError(f'The table has no column "{name}". {hint}')
+
+    @cached_property
+    def ids(self) -> pd.Series:
+        """Each row's subject id."""
+        self.require([self.subject_column])
+        if self.subject_column not in self.main:
+            raise InputError(f'The marker table has no subject column "{self.subject_column}".')
+        ids = as_text(self.main[self.subject_column])
+        if ids.isna().any():
+            raise InputError(
+                f'Column "{self.subject_column}", data row {ids.isna().idxmax() + 1}: '
+                "the subject id is blank."
+            )
+        seen: dict[str, str] = {}
+        for spelling in ids.unique():
+            if (other := seen.setdefault(match_key(spelling), spelling)) != spelling:
+                # Guessing wrong would put one person on both sides of a split, or merge two.
+                raise InputError(
+                    f'The subject ids "{other}" and "{spelling}" may be one subject or two. '
+                    "Spell them alike, or clearly differently."
+                )
+        return ids
+
+    @cached_property
+    def _keys(self) -> pd.Series:
+        return self.ids.map({spelling: match_key(spelling) for spelling in self.ids.unique()})
+
+    @cached_property
+    def subjects_key(self) -> str:
+        """The id column of the table of subjects: the one of the same name, or the best match."""
+        assert self.subjects is not None
+        wanted = set(self._keys)
+        names = [self.subject_column] if self.subject_column in self.subjects else self.subjects
+        found = {
+            name: len(wanted & {match_key(text) for text in as_text(self.subjects[name]).dropna()})
+            for name in names
+        }
+        best = [name for name, count in found.items() if count == max(found.values())]
+        if found[best[0]] == 0:
+            raise InputError(
+                "No subject of the marker table is in the table of subjects. Its ids look like "
+                f"{listing(self.ids.unique()[:3])}."
+            )
+        if len(best) > 1:
+            raise InputError(
+                f"In the table of subjects, {listing(best)} could each be the subject id. "
+                f'Rename the right one to "{self.subject_column}".'
+            )
+        return best[0]
+
+    def column(self, name: str, *, categorical: bool = False) -> pd.Series:
+        """A column as numbers if it mostly holds numbers, otherwise as categories.
+
+        A value written on only some of a subject's rows fills their blank ones.
+        """
+        self.require([name])
+        sources = [t[name] for t in (self.main, self.subjects) if t is not None and name in t]
+        if not categorical and all(map(is_numeric, sources)):
+            cells = pd.concat([pd.Series(as_numbers(source)) for source in sources])
+        else:
+            cells = as_categories(pd.concat([as_text(source) for source in sources]))
+
+        own = cells.iloc[: len(self.main)] if name in self.main else None
+        if self.subjects is None or name not in self.subjects:
+            assert own is not None
+            by_subject = own.groupby(self._keys)
+            return own.fillna(
+                by_subject.transform("first").where(by_subject.transform("nunique") == 1)
+            )
+
+        joined = self._join(name, cells.iloc[-len(self.subjects) :])
+        if own is None:
+            return joined
+        differ = own.notna() & joined.notna() & (own != joined)
+        if differ.any():
+            row = differ.idxmax()
+            raise InputError(
+                f'The two tables disagree on "{name}" for subject "{self.ids[row]}": '
+                f'"{own[row]}" and "{joined[row]}".'
+            )
+        return own.fillna(joined)
+
+    def attributes(self, covariates: Sequence[str], site: str | None = None) -> pd.DataFrame:
+        columns = {name: self.column(name) for name in covariates}
+        if site is not None:
+            columns[site] = self.column(site, categorical=True)
+        return pd.DataFrame(columns, index=self.main.index)
+
+    def _join(self, name: str, cells: pd.Series) -> pd.Series:
+        assert self.subjects is not None
+        keys = as_text(self.subjects[self.subjects_key]).map(match_key, na_action="ignore")
+        pairs = pd.DataFrame({"key": keys, "value": cells}).dropna().drop_duplicates()
+        pairs = pairs[pairs.key.isin(self._keys.unique())]
+        if (twice := pairs.key.duplicated()).any():
+            row = twice.idxmax()
+            raise InputError(
+                f'The table of subjects gives subject "{self.subjects[self.subjects_key][row]}" '
+                f'more than one "{name}": {listing(pairs.value[pairs.key == keys[row]])}.'
+            )
+        return self._keys.map(pairs.set_index("key").value).astype(cells.dtype)
+
+
+def all_columns(main: pd.DataFrame, subjects: pd.DataFrame | None) -> list[str]:
+    return list(dict.fromkeys([*main, *([] if subjects is None else subjects)]))

@@ -1,0 +1,1 @@
+"""Splits, pipelines and the statistics of their held-out predictions."""

@@ -1,0 +1,83 @@
+"""Run every pipeline over every split."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
+from mcidash.evaluate.pipeline import FinishedStack, run_stack
+from mcidash.evaluate.result import Result
+from mcidash.evaluate.settings import Settings, plan
+from mcidash.evaluate.splits import all_rows
+from mcidash.steps import OptionValue
+from mcidash.training.schedule import batch_size
+
+_CACHED_CELLS = 256_000  # a stack's batch of markers that still fits a core's cache
+_STACK_BYTES = {"cpu": 2**29, "cuda": 2**31, "mps": 2**30}
+
+
+def evaluate(
+    cohort: Cohort,
+    harmonizers: Sequence[str] = (),
+    classifiers: Sequence[str] = (),
+    *,
+    splits: int = 100,
+    seed: int = 0,
+    device: str = "auto",
+    options: Mapping[str, Mapping[str, OptionValue]] | None = None,
+    progress: Progress = no_progress,
+) -> Result:
+    """Score every harmonizer with every classifier on identical subject-wise splits.
+
+    `options` maps a method's name to its options. `progress(done, total)` is called as splits
+    finish; an exception raised in it cancels the evaluation.
+    """
+    settings = plan(
+        cohort, harmonizers, classifiers, splits=splits, seed=seed, device=device, options=options
+    )
+    stacks: list[FinishedStack] = []
+    run_splits(cohort, settings, stacks.append, progress)
+    return Result.from_stacks(cohort, settings, stacks)
+
+
+def run_splits(
+    cohort: Cohort,
+    settings: Settings,
+    keep: Callable[[FinishedStack], None],
+    progress: Progress,
+    finished: Collection[int] = (),
+) -> None:
+    """Fit the splits that are not `finished`, and hand each stack of them to `keep`."""
+    size = _stack_size(cohort, settings)
+    todo = [split for split in range(settings.splits) if split not in finished]
+    units = [todo[start : start + size] for start in range(0, len(todo), size)]
+    rows, done = all_rows(cohort), len(finished)
+    progress(done, settings.splits)
+    stacks = in_parallel(
+        lambda splits, stop: run_stack(cohort, rows, settings, splits, stop),
+        units,
+        settings.methods,
+        unit_bytes=size * _member_bytes(cohort) + 3 * rows.x.nbytes,
+        device=settings.device,
+    )
+    with closing(stacks):
+        for stack in stacks:
+            keep(stack)
+            done += len(stack.fits)
+            progress(done, settings.splits)
+
+
+def _member_bytes(cohort: Cohort) -> int:
+    """Scaled, harmonized and stacked copies of the rows, and a network's state and activations."""
+    rows, markers = cohort.markers.shape
+    return 4 * markers * (3 * rows + 8 * batch_size(rows) + 1500)
+
+
+def _stack_size(cohort: Cohort, settings: Settings) -> int:
+    """Depends on the job and not on the computer, so that a seed gives the same stacks anywhere."""
+    size = _STACK_BYTES[settings.device] // _member_bytes(cohort)
+    if settings.device == "cpu":
+        rows, markers = cohort.markers.shape
+        cached = max(5, _CACHED_CELLS // (batch_size(rows) * max(markers, 64)))
+        size = min(size, cached, 25, -(-settings.splits // 2))
+    return max(1, size)

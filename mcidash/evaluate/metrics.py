@@ -1,0 +1,94 @@
+"""AUC, F1, accuracy, sensitivity and specificity, as pure functions of the predictions.
+
+Every metric is a ratio of five sums, the tallies. Keeping them for each subject in each split
+makes it cheap to ask what a metric would be without that subject.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.intervals import over_splits
+from mcidash.evaluate.splits import held_out_ratio
+from mcidash.steps import Array
+
+METRICS = ("auc", "f1", "accuracy", "sensitivity", "specificity")
+LEVELS = ("row", "subject")
+TALLIES = ["positives", "negatives", "true_positives", "true_negatives", "pairs"]
+
+
+def by_level(predictions: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """For each pipeline and level, what is scored: split, subject, label, score and the call.
+
+    A subject's score is the mean probability of their rows, and their call the majority vote.
+    """
+    for pipeline, part in predictions.groupby("pipeline", sort=False):
+        rows = pd.DataFrame(
+            {
+                "split": part.split,
+                "subject": pd.factorize(part.subject)[0],
+                "label": part.label,
+                "score": part.probability,
+                "called": part.probability > 0.5,
+            }
+        )
+        subjects = rows.groupby(["split", "subject"], as_index=False).mean()
+        yield pipeline, "row", rows
+        yield pipeline, "subject", subjects.assign(called=subjects.called > 0.5)
+
+
+def _above(scores: Array, others: Array) -> Array:
+    """How many of the others each score exceeds, with ties counting half."""
+    others = np.sort(others)
+    return (others.searchsorted(scores, "left") + others.searchsorted(scores, "right")) / 2
+
+
+def auc(positive: Array, scores: Array) -> float:
+    # Sorted queries are several times faster to look up.
+    wins = _above(np.sort(scores[positive]), scores[~positive])
+    return float(wins.mean() / (len(scores) - len(wins)))
+
+
+def tallies(units: pd.DataFrame) -> pd.DataFrame:
+    """The tallies of each (split, subject). `pairs` counts their rightly ordered pairs."""
+    positive, called = units.label.to_numpy() == 1, units.called.to_numpy()
+    scores, pairs = units.score.to_numpy(), np.empty(len(units))
+    for members in units.groupby("split").indices.values():
+        cases, controls = members[positive[members]], members[~positive[members]]
+        pairs[cases] = _above(scores[cases], scores[controls])
+        pairs[controls] = _above(-scores[controls], -scores[cases])
+    columns = np.column_stack([positive, ~positive, positive & called, ~positive & ~called, pairs])
+    each = pd.DataFrame(columns, units.index, TALLIES)
+    return each.groupby([units.split, units.subject]).sum()
+
+
+def from_tallies(totals: Array) -> Array:
+    """(..., tallies) -> (..., metrics), NaN where a class that the metric needs is absent."""
+    positives, negatives, hits, rejections, pairs = np.moveaxis(totals, -1, 0)
+    called = hits + negatives - rejections
+    fractions = [
+        (pairs / 2, positives * negatives),  # each pair was counted from both of its ends
+        (2 * hits, (positives + called) * (positives > 0)),
+        (hits + rejections, positives + negatives),
+        (hits, positives),
+        (rejections, negatives),
+    ]
+    return np.stack([top / np.where(bottom > 0, bottom, np.nan) for top, bottom in fractions], -1)
+
+
+def per_split(cells: pd.DataFrame) -> pd.DataFrame:
+    """Tallies by (split, subject) -> metrics by split."""
+    totals = cells.groupby("split").sum()
+    return pd.DataFrame(from_tallies(totals.to_numpy()), totals.index, list(METRICS))
+
+
+def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Columns: pipeline, level, metric, mean, sd, low, high."""
+    ratio = held_out_ratio(cohort)
+    parts = {
+        (pipeline, level): over_splits(per_split(tallies(units)), ratio).clip(0, 1)
+        for pipeline, level, units in by_level(predictions)
+    }
+    return pd.concat(parts, names=["pipeline", "level", "metric"]).reset_index()

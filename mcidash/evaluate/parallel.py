@@ -1,0 +1,67 @@
+"""Spread units of work over the processor's cores.
+
+Each worker thread does its own unit with single-threaded libraries. For matrices this small that
+beats sharing every product among the cores, and the result does not depend on how many there are.
+"""
+
+import sys
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib import import_module
+from threading import Event
+from typing import TypeVar
+
+import joblib
+import psutil
+from threadpoolctl import threadpool_limits
+
+from mcidash.steps import Method
+
+Unit = TypeVar("Unit")
+Done = TypeVar("Done")
+# (done, total). An exception raised in it cancels the work.
+Progress = Callable[[int, int], None]
+
+_MAX_THREADS = 8  # more only queue for Python's interpreter lock
+
+
+def no_progress(done: int, total: int) -> None:
+    pass
+
+
+def cores() -> int:
+    return min(joblib.cpu_count(), _MAX_THREADS)
+
+
+def in_parallel(
+    work: Callable[[Unit, Event], Done],
+    units: Sequence[Unit],
+    methods: Sequence[Method],
+    *,
+    unit_bytes: int,
+    device: str = "cpu",
+) -> Generator[Done, None, None]:
+    """Yield each unit's result as it finishes. Closing the iterator stops the rest."""
+    for method in methods:  # a library must be loaded before its threads can be limited
+        import_module(method.module)
+    torch = sys.modules.get("torch")
+    threads = torch.get_num_threads() if torch else 0
+
+    def prepare_thread() -> None:
+        if torch:
+            torch.set_num_threads(1)
+            torch.set_flush_denormal(True)  # a saturated softmax makes them, and they are slow
+
+    affordable = psutil.virtual_memory().available // 2 // unit_bytes
+    workers = max(1, min(cores(), affordable)) if device == "cpu" else 1
+    stop = Event()
+    with threadpool_limits(1):
+        pool = ThreadPoolExecutor(workers, initializer=prepare_thread)
+        try:
+            for future in as_completed([pool.submit(work, unit, stop) for unit in units]):
+                yield future.result()
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+            if torch:
+                torch.set_num_threads(threads)

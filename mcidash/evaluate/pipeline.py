@@ -1,0 +1,95 @@
+"""The one pipeline: impute, scale, harmonize, classify, fitted on training subjects alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from threading import Event
+
+import numpy as np
+import pandas as pd
+
+from mcidash.classify import CLASSIFIERS
+from mcidash.cohort.cohort import Cohort
+from mcidash.errors import InputError
+from mcidash.evaluate.settings import Pipeline, Settings
+from mcidash.evaluate.splits import held_out, stream
+from mcidash.harmonize import HARMONIZERS, scaling
+from mcidash.steps import Array, FitContext, Params, Rows
+
+
+@dataclass(frozen=True)
+class SplitFit:
+    """All that one split's training subjects taught."""
+
+    steps: dict[str, Params]  # "scaling", "harmonizer:NAME" and "classifier:PIPELINE"
+
+    def scale(self, raw: Rows) -> Rows:
+        return raw.with_x(scaling.apply(self.steps["scaling"], raw.x))
+
+    def harmonize(self, name: str, scaled: Rows) -> Rows:
+        params = self.steps.get(f"harmonizer:{name}", {})
+        return scaled.with_x(HARMONIZERS[name].apply(params, scaled))
+
+    def classify(self, pipeline: Pipeline, harmonized: Rows) -> Array:
+        params = self.steps[f"classifier:{pipeline.name}"]
+        return CLASSIFIERS[pipeline.classifier].apply(params, harmonized)
+
+    def predict(self, settings: Settings, scaled: Rows) -> dict[str, Array]:
+        """Each pipeline's probabilities of impairment."""
+        harmonized = {name: self.harmonize(name, scaled) for name in settings.harmonizers}
+        return {p.name: self.classify(p, harmonized[p.harmonizer]) for p in settings.pipelines}
+
+
+@dataclass(frozen=True)
+class FinishedStack:
+    fits: dict[int, SplitFit]  # by split
+    predictions: pd.DataFrame
+
+
+def run_stack(
+    cohort: Cohort, rows: Rows, settings: Settings, splits: Sequence[int], stop: Event
+) -> FinishedStack:
+    """Fit every pipeline on these splits, and score the subjects that each split holds out."""
+    labels = cohort.label.to_numpy()
+    held = [held_out(cohort, settings.seed, split) for split in splits]
+    fits, training = [], []
+    for mask in held:
+        raw = replace(rows.take(~mask), label=labels[~mask])
+        fits.append(SplitFit({"scaling": scaling.fit(raw.x)}))
+        training.append(fits[-1].scale(raw))
+    _fit(fits, training, settings, splits, stop)
+
+    tables = []
+    for split, fit, mask in zip(splits, fits, held, strict=True):
+        who = {"row": cohort.label.index[mask], "subject": cohort.subject.array[mask]}
+        for name, probability in fit.predict(settings, fit.scale(rows.take(mask))).items():
+            if not np.isfinite(probability).all():
+                raise InputError(
+                    f'"{name}" gave no valid probability in split {split}: training diverged, or '
+                    "a marker has extreme values. Nothing was scored for that split."
+                )
+            columns = {"label": labels[mask], "probability": probability}
+            tables.append(pd.DataFrame({"pipeline": name, "split": split} | who | columns))
+    return FinishedStack(dict(zip(splits, fits, strict=True)), pd.concat(tables, ignore_index=True))
+
+
+def _fit(
+    fits: list[SplitFit], scaled: list[Rows], settings: Settings, splits: Sequence[int], stop: Event
+) -> None:
+    """Fit each harmonizer once, then every classifier that follows it."""
+
+    def context(method: str) -> FitContext:
+        # Keyed on the method alone, so a classifier starts alike behind every harmonizer.
+        return FitContext([stream(settings.seed, s, method) for s in splits], settings.device, stop)
+
+    def keep(step: str, fitted: list[Params]) -> None:
+        for fit, params in zip(fits, fitted, strict=True):
+            fit.steps[step] = params
+
+    for name in settings.harmonizers:
+        fitted = HARMONIZERS[name].fit(scaled, context(name), settings.options[name])
+        keep(f"harmonizer:{name}", fitted)
+        harmonized = [fit.harmonize(name, rows) for fit, rows in zip(fits, scaled, strict=True)]
+        for pipeline in (p for p in settings.pipelines if p.harmonizer == name):
+            method = CLASSIFIERS[pipeline.classifier]
+            fitted = method.fit(harmonized, context(method.name), settings.options[method.name])
+            keep(f"classifier:{pipeline.name}", fitted)

@@ -1,0 +1,46 @@
+"""An evaluation's held-out predictions and fitted parameters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate import metrics, roc, subgroups
+from mcidash.evaluate.pipeline import FinishedStack, SplitFit
+from mcidash.evaluate.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    cohort: Cohort = field(repr=False)
+    settings: Settings
+    # pipeline, split, row, subject, label, probability
+    predictions: pd.DataFrame = field(repr=False)
+    fits: dict[int, SplitFit] = field(repr=False)
+
+    @classmethod
+    def from_stacks(
+        cls, cohort: Cohort, settings: Settings, stacks: Sequence[FinishedStack]
+    ) -> "Result":
+        fits = dict(sorted(item for stack in stacks for item in stack.fits.items()))
+        return cls(cohort, settings, in_order(settings, (s.predictions for s in stacks)), fits)
+
+    def metrics(self) -> pd.DataFrame:
+        """Mean, SD and 95% interval over the splits, by pipeline, level and metric."""
+        return metrics.summarize(self.cohort, self.predictions)
+
+    def roc(self) -> pd.DataFrame:
+        """Mean ROC curve over the splits, by pipeline and level."""
+        return roc.mean_curves(self.predictions)
+
+    def subgroups(self, by: str, cuts: Sequence[float] | None = None) -> pd.DataFrame:
+        """The metrics within each group of a covariate or the site. `cuts` start new bands."""
+        return subgroups.summarize(self.cohort, self.predictions, by, cuts)
+
+
+def in_order(settings: Settings, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Predictions by pipeline, split and row, in whatever order their stacks finished."""
+    table = pd.concat(sorted(parts, key=lambda part: part.split.iloc[0]))
+    chosen = [table[table.pipeline == pipeline.name] for pipeline in settings.pipelines]
+    return pd.concat(chosen, ignore_index=True)

@@ -1,0 +1,69 @@
+"""The metrics within groups of subjects (Table 4 of Hoang et al. 2024)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mcidash.cohort.bands import groups
+from mcidash.cohort.cohort import Cohort
+from mcidash.errors import InputError, listing
+from mcidash.evaluate.intervals import over_subjects
+from mcidash.evaluate.metrics import METRICS, by_level, from_tallies, per_split, tallies
+from mcidash.steps import Array
+
+MIN_SUBJECTS = 3  # in each class that a metric needs, for it to get an interval
+
+
+def summarize(
+    cohort: Cohort, predictions: pd.DataFrame, by: str, cuts: Sequence[float] | None = None
+) -> pd.DataFrame:
+    """Columns: group, impaired, unimpaired, pipeline, level, metric, mean, sd, splits, low, high.
+
+    `impaired` and `unimpaired` count the group's subjects that have been held out, and `splits`
+    the splits that held out the classes that the metric needs.
+    """
+    if by not in cohort.attributes:
+        known = listing(cohort.attributes) or "none"
+        raise InputError(f'"{by}" is not a covariate or the site. This cohort has: {known}.')
+    group = groups(cohort.attributes[by], cohort.subject, cuts).loc[predictions.row]
+    parts = {}
+    for name, members in predictions.groupby(group.array, observed=True):
+        labels = members.groupby("subject").label.first()
+        impaired, unimpaired = int(labels.sum()), int((1 - labels).sum())
+        fewest = {
+            "auc": min(impaired, unimpaired),
+            "f1": impaired,
+            "accuracy": impaired + unimpaired,
+            "sensitivity": impaired,
+            "specificity": unimpaired,
+        }
+        for pipeline, level, units in by_level(members):
+            table = _describe(tallies(units), np.array([fewest[metric] for metric in METRICS]))
+            parts[name, impaired, unimpaired, pipeline, level] = table
+    names = ["group", "impaired", "unimpaired", "pipeline", "level", "metric"]
+    return pd.concat(parts, names=names).reset_index()
+
+
+def _describe(cells: pd.DataFrame, fewest: Array) -> pd.DataFrame:
+    scores = per_split(cells)
+    mean = scores.mean()
+    low, high = over_subjects(mean.to_numpy(), _without_each_subject(cells, scores), fewest)
+    low, high = np.where(fewest >= MIN_SUBJECTS, [low, high], np.nan)
+    columns = {"mean": mean, "sd": scores.std(), "splits": scores.count(), "low": low, "high": high}
+    return pd.DataFrame(columns)
+
+
+def _without_each_subject(cells: pd.DataFrame, scores: pd.DataFrame) -> Array:
+    """The mean over splits, had each subject not been scored: (subjects, metrics)."""
+    totals = cells.groupby("split").transform("sum").to_numpy()
+    own = cells.assign(pairs=2 * cells.pairs).to_numpy()  # a pair goes from both of its ends
+    before, after = from_tallies(totals), from_tallies(totals - own)
+
+    def by_subject(values: Array) -> Array:
+        return pd.DataFrame(values, cells.index).groupby("subject").sum().to_numpy()
+
+    total = scores.sum().to_numpy() + by_subject(after) - by_subject(before)
+    count = scores.count().to_numpy() + by_subject(~np.isnan(after)) - by_subject(~np.isnan(before))
+    estimate = np.tile(scores.mean().to_numpy(), (len(total), 1))
+    return np.divide(total, count, out=estimate, where=count > 0)

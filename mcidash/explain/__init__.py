@@ -1,0 +1,1 @@
+"""What fitted pipelines did: t-SNE, subject identification, permutation importance."""

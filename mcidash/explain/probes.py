@@ -1,0 +1,34 @@
+"""Classifiers, trained afresh, that try to name a row's subject."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from torch import Tensor
+
+from mcidash.harmonize import scaling
+from mcidash.steps import FitContext, Rows
+from mcidash.training.engine import Member, Weights, train
+from mcidash.training.network import cross_entropy, forward, initial, outputs
+
+PROBES = {"logistic": [], "mlp": [64]}  # hidden layers
+
+
+def accuracies(probe: str, tasks: Sequence[tuple[Rows, Rows]], context: FitContext) -> list[float]:
+    """Train on the first rows of each pair, and score on the second."""
+    members, tests = [], []
+    for (training, test), rng in zip(tasks, context.rngs, strict=True):
+        subjects, who = np.unique(training.subject, return_inverse=True)
+        # Rescaled, so that a harmonizer cannot hide subjects by shrinking or inflating markers.
+        scale = scaling.fit(training.x.astype(np.float64))
+        start = initial(rng, "probe", [training.x.shape[1], *PROBES[probe], len(subjects)])
+        members.append(Member(start, (scaling.apply(scale, training.x.astype(np.float64)), who)))
+        tests.append((scaling.apply(scale, test.x.astype(np.float64)), subjects, test.subject))
+    trained = train(members, _loss, context, epochs=40, learning_rate=1e-2)
+    return [
+        float(np.mean(subjects[outputs(params, "probe", x).argmax(axis=1)] == truth))
+        for params, (x, subjects, truth) in zip(trained, tests, strict=True)
+    ]
+
+
+def _loss(weights: Weights, x: Tensor, who: Tensor) -> Tensor:
+    return cross_entropy(forward(weights, "probe", x.mT), who)

@@ -1,0 +1,32 @@
+"""Figures as people read them."""
+
+import math
+from typing import Any
+
+METRIC_TITLES = {
+    "auc": "AUC",
+    "f1": "F1",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "accuracy": "Accuracy",
+}
+LEVEL_TITLES = {"subject": "Subject", "row": "Conversation"}
+NO_VALUE = "–"
+
+
+def number(value: float, digits: int) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def mean_sd(mean: float, sd: float, digits: int = 2) -> str:
+    if math.isnan(mean):
+        return NO_VALUE
+    return number(mean, digits) + ("" if math.isnan(sd) else f" ± {number(sd, digits)}")
+
+
+def with_interval(row: Any, digits: int = 2, layout: str = "\n{}") -> str:
+    """Mean ± SD of a row with mean, sd, low and high, then its interval if it has one."""
+    shown = mean_sd(row.mean, row.sd, digits)
+    if math.isnan(row.low):
+        return shown
+    return shown + layout.format(f"{number(row.low, digits)} to {number(row.high, digits)}")

@@ -1,0 +1,49 @@
+"""Colours, names and layout that every figure shares."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+from mcidash.classify import CLASSIFIERS
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.settings import Pipeline
+from mcidash.harmonize import HARMONIZERS
+
+GREY = "#8a8f98"
+# Okabe and Ito's colours for colour-blind readers, then four of Paul Tol's.
+PALETTE = [
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
+    "#882255", "#999933", "#6F5BD0", "#44AA99",
+]  # fmt: skip
+_DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
+
+
+def text(value: object, most: int = 48) -> str:
+    """A user's text for a chart, where Plotly would otherwise act on HTML tags."""
+    words = str(value)
+    return html.escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+
+
+def class_colours(cohort: Cohort) -> dict[str, str]:
+    return {cohort.negative: PALETTE[0], cohort.positive: PALETTE[1]}
+
+
+def colour(pipeline: Pipeline) -> str:
+    """A harmonizer has one colour everywhere, and never that of a diagnosis."""
+    return [GREY, *PALETTE[2:]][list(HARMONIZERS).index(pipeline.harmonizer)]
+
+
+def dash(pipeline: Pipeline) -> str:
+    return _DASHES[list(CLASSIFIERS).index(pipeline.classifier) % len(_DASHES)]
+
+
+def interval_bars(mean: Any, low: Any, high: Any) -> dict[str, Any]:
+    return {"array": (high - mean).tolist(), "arrayminus": (mean - low).tolist(), "width": 0}
+
+
+def finish(figure: go.Figure, cohort: Cohort, title: str, **layout: Any) -> go.Figure:
+    """The title says so when the data are simulated, since charts travel without their page."""
+    heading = {"text": title, "subtitle": {"text": "Simulated data" if cohort.simulated else ""}}
+    margin = {"l": 10, "r": 10, "t": 70, "b": 10}
+    return figure.update_layout(title=heading, margin=margin, height=380).update_layout(**layout)

@@ -1,0 +1,54 @@
+"""Writing files whole or not at all, and the version of what is stored."""
+
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from mcidash.errors import InputError
+
+FORMAT = 1
+
+
+class Stored(BaseModel):
+    format: int = FORMAT
+
+
+Record = TypeVar("Record", bound=Stored)
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader, or a crash, finds either the old file or the whole new one."""
+    partial = path.with_name(f".{new_id()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def save(path: Path, record: Stored) -> None:
+    write_atomically(path, record.model_dump_json(indent=1).encode())
+
+
+def load(path: Path, kind: type[Record]) -> Record:
+    try:
+        content = json.loads(path.read_bytes())
+        version = Stored.model_validate(content).format
+        if version <= FORMAT:
+            return kind.model_validate(content)
+    except ValueError as error:
+        raise InputError(f'"{path}" is damaged.') from error
+    raise InputError(
+        f'"{path}" has format {version}, and this release reads up to {FORMAT}. Upgrade mcidash.'
+    )

@@ -1,0 +1,129 @@
+"""A run's folder: its cohort, its settings, and whatever has finished so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+from pydantic import Field
+
+from mcidash import __version__
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.pipeline import FinishedStack
+from mcidash.evaluate.result import Result, in_order
+from mcidash.evaluate.settings import Settings
+from mcidash.store.files import Stored, load, save, write_atomically
+from mcidash.store.fits import fits_to_bytes, read_fits
+
+# What is worked out from the fits once training is over, in this order, with what users are told.
+INSPECTIONS = {
+    "tsne-ten": "Mapping ten subjects",
+    "identification": "Identifying subjects",
+    "importance": "Measuring marker importance",
+    "tsne-all": "Mapping all conversations",
+}
+
+
+class RunInfo(Stored):
+    name: str
+    created: datetime
+    settings: Settings
+    versions: dict[str, str]
+    fingerprint: str
+    site: str | None
+    positive: str
+    negative: str
+    notes: tuple[str, ...]
+    cuts: dict[str, list[float]] = Field(default_factory=dict)  # the user's bands, by covariate
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @classmethod
+    def create(cls, folder: Path, cohort: Cohort, settings: Settings, name: str) -> "Run":
+        """The run keeps its own copy of the cohort, so later changes of roles leave it alone."""
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / "splits").mkdir(exist_ok=True)
+        markers = cohort.markers.add_prefix("marker:")
+        attributes = cohort.attributes.add_prefix("attribute:")
+        table = pd.concat([cohort.subject, cohort.label, attributes, markers], axis=1)
+        write_atomically(folder / "cohort.parquet", table.to_parquet(index=True))
+        libraries = {name: version(name) for name in ("numpy", "scikit-learn", "scipy", "torch")}
+        info = RunInfo(
+            name=name,
+            created=datetime.now(UTC),
+            settings=settings,
+            versions={"mcidash": __version__} | libraries,
+            fingerprint=cohort.fingerprint,
+            site=cohort.site,
+            positive=cohort.positive,
+            negative=cohort.negative,
+            notes=cohort.notes,
+        )
+        save(folder / "run.json", info)
+        return cls(folder)
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    def exists(self) -> bool:
+        return (self.folder / "run.json").is_file()
+
+    def info(self) -> RunInfo:
+        return load(self.folder / "run.json", RunInfo)
+
+    def rename(self, name: str) -> None:
+        save(self.folder / "run.json", self.info().model_copy(update={"name": name}))
+
+    def set_cuts(self, covariate: str, cuts: Sequence[float]) -> None:
+        info = self.info()
+        info.cuts[covariate] = list(cuts)
+        save(self.folder / "run.json", info)
+
+    def cohort(self) -> Cohort:
+        info, table = self.info(), pd.read_parquet(self.folder / "cohort.parquet")
+
+        def part(prefix: str) -> pd.DataFrame:
+            names = [name for name in table if name.startswith(prefix)]
+            return table[names].rename(columns=lambda name: name.removeprefix(prefix))
+
+        described = (info.site, info.positive, info.negative, info.notes)
+        return Cohort(part("marker:"), table.subject, table.label, part("attribute:"), *described)
+
+    def save_stack(self, stack: FinishedStack) -> None:
+        """The predictions go last: their file is what marks these splits as finished."""
+        stem = self.folder / "splits" / f"{min(stack.fits)}-{max(stack.fits)}"
+        write_atomically(stem.with_suffix(".safetensors"), fits_to_bytes(stack.fits))
+        write_atomically(stem.with_suffix(".parquet"), stack.predictions.to_parquet())
+
+    def _stacks(self) -> list[Path]:
+        return list(self.folder.glob("splits/*-*.parquet"))
+
+    def finished_splits(self) -> set[int]:
+        spans = [[int(end) for end in path.stem.split("-")] for path in self._stacks()]
+        return {split for first, last in spans for split in range(first, last + 1)}
+
+    def predictions(self) -> pd.DataFrame:
+        """Those of the splits that have finished; there must be some."""
+        return in_order(self.info().settings, map(pd.read_parquet, self._stacks()))
+
+    def result(self) -> Result:
+        stacks = [
+            FinishedStack(read_fits(path.with_suffix(".safetensors")), pd.read_parquet(path))
+            for path in self._stacks()
+        ]
+        return Result.from_stacks(self.cohort(), self.info().settings, stacks)
+
+    def finished_inspections(self) -> list[str]:
+        return [name for name in INSPECTIONS if (self.folder / f"{name}.parquet").is_file()]
+
+    def inspection(self, name: str) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / f"{name}.parquet")
+
+    def save_inspection(self, name: str, table: pd.DataFrame) -> None:
+        write_atomically(self.folder / f"{name}.parquet", table.to_parquet())

@@ -1,0 +1,119 @@
+"""A study: the tables that a user gave the dashboard, their column roles, and their runs."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.demos import DEMO_ROLES, Demo
+from mcidash.cohort.read import read_table
+from mcidash.cohort.roles import Roles, propose_roles
+from mcidash.evaluate.settings import Settings
+from mcidash.paths import home
+from mcidash.store import jobs
+from mcidash.store.files import Stored, load, new_id, save, write_atomically
+from mcidash.store.run import Run
+
+_ID = re.compile("[0-9a-f]{16}")
+
+
+class StudyInfo(Stored):
+    name: str
+    created: datetime
+    roles: Roles
+    confirmed: bool = False
+    demo: bool = False
+    subjects_name: str | None = None  # the file that the table of subjects came from
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+
+    @classmethod
+    def create(cls, name: str, table: pd.DataFrame) -> "Study":
+        for folder in (home(), home() / "studies"):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder /= new_id()
+        folder.mkdir(mode=0o700)
+        write_atomically(folder / "table.parquet", table.to_parquet())
+        info = StudyInfo(name=name, created=datetime.now(UTC), roles=propose_roles(table))
+        save(folder / "study.json", info)
+        return cls(folder)
+
+    @classmethod
+    def of_demo(cls, demo: Demo) -> "Study":
+        """The study of this demo, with its past runs if it has been opened before."""
+        for study in cls.all():
+            if study.info().demo and study.info().name == demo.title:
+                return study
+        study = cls.create(demo.title, read_table(demo.path))
+        study._update(roles=DEMO_ROLES, confirmed=True, demo=True)
+        return study
+
+    @classmethod
+    def find(cls, study_id: str) -> "Study | None":
+        """Ids come from URLs, so only what `new_id` can make is looked up."""
+        folder = home() / "studies" / study_id
+        return (
+            cls(folder) if _ID.fullmatch(study_id) and (folder / "study.json").is_file() else None
+        )
+
+    @classmethod
+    def all(cls) -> list["Study"]:
+        """Newest first."""
+        found = [cls(path.parent) for path in home().glob("studies/*/study.json")]
+        return sorted(found, key=lambda study: study.info().created, reverse=True)
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    def info(self) -> StudyInfo:
+        return load(self.folder / "study.json", StudyInfo)
+
+    def _update(self, **changes: object) -> None:
+        save(self.folder / "study.json", self.info().model_copy(update=changes))
+
+    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        """The marker table, and the table of subjects if there is one."""
+        main, subjects = self.folder / "table.parquet", self.folder / "subjects.parquet"
+        return pd.read_parquet(main), pd.read_parquet(subjects) if subjects.is_file() else None
+
+    def tables_version(self) -> tuple[int, ...]:
+        """Changes whenever `tables` would."""
+        return tuple(path.stat().st_mtime_ns for path in sorted(self.folder.glob("*.parquet")))
+
+    def set_roles(self, roles: Roles, *, confirmed: bool = False) -> None:
+        self._update(roles=roles, confirmed=confirmed)
+
+    def set_subjects(self, name: str | None, table: pd.DataFrame | None) -> None:
+        """Add, replace or remove the table of subjects, and propose roles afresh."""
+        main, path = self.tables()[0], self.folder / "subjects.parquet"
+        if table is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_atomically(path, table.to_parquet())
+        before, roles = self.info().roles, propose_roles(main, table)
+        ignored = [c for c in before.exclude if c in main and c not in roles.assigned]
+        roles = roles.model_copy(update={"exclude": (*dict.fromkeys([*ignored, *roles.exclude]),)})
+        self._update(subjects_name=name, roles=roles, confirmed=False)
+
+    def start_run(self, cohort: Cohort, settings: Settings, name: str) -> Run:
+        run = Run.create(self.folder / "runs" / new_id(), cohort, settings, name)
+        jobs.start(run)
+        return run
+
+    def runs(self) -> list[Run]:
+        """Newest first."""
+        found = [Run(path.parent) for path in self.folder.glob("runs/*/run.json")]
+        return sorted(found, key=lambda run: run.info().created, reverse=True)
+
+    def delete(self) -> None:
+        for run in self.runs():
+            jobs.cancel(run)
+        shutil.rmtree(self.folder)

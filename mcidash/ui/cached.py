@@ -1,0 +1,75 @@
+"""What the pages read and work out, kept between clicks.
+
+Streamlit hashes large arrays from a sample, so none is ever a key. Keys are a folder, whose random
+name is never reused, and how far its content has got.
+"""
+
+import pandas as pd
+import streamlit as st
+
+from mcidash.cohort.build import build_cohort
+from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.roles import Roles
+from mcidash.evaluate import metrics as metrics_module
+from mcidash.evaluate import roc as roc_module
+from mcidash.evaluate import subgroups as subgroups_module
+from mcidash.explain.importance import summarize
+from mcidash.store.run import Run
+from mcidash.store.study import Study
+
+_KEYS = {
+    Run: lambda run: str(run.folder),
+    Study: lambda study: (str(study.folder), study.tables_version()),
+    Roles: Roles.model_dump_json,
+}
+_large = st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner="Reading…")  # type: ignore[arg-type]
+_small = st.cache_resource(max_entries=64, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
+
+
+@_large
+def tables(study: Study) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    return study.tables()
+
+
+@_large
+def study_cohort(study: Study, roles: Roles) -> tuple[Cohort, dict[str, str]]:
+    return build_cohort(*tables(study), roles)
+
+
+@_large
+def run_cohort(run: Run) -> Cohort:
+    return run.cohort()
+
+
+@st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
+def predictions(run: Run, splits: int) -> pd.DataFrame:
+    return run.predictions()
+
+
+@_small
+def metrics(run: Run, splits: int) -> pd.DataFrame:
+    return metrics_module.summarize(run_cohort(run), predictions(run, splits))
+
+
+@_small
+def roc(run: Run, splits: int) -> pd.DataFrame:
+    return roc_module.mean_curves(predictions(run, splits))
+
+
+@_small
+def subgroups(
+    run: Run, splits: int, pipelines: list[str], by: str, cuts: list[float] | None
+) -> pd.DataFrame:
+    table = predictions(run, splits)
+    chosen = pd.concat([table[table.pipeline == name] for name in pipelines])
+    return subgroups_module.summarize(run_cohort(run), chosen, by, cuts)
+
+
+@_small
+def importance(run: Run) -> pd.DataFrame:
+    return summarize(run_cohort(run), run.inspection("importance"))
+
+
+def forget() -> None:
+    """After a deletion, so that nothing of it lingers in memory."""
+    st.cache_resource.clear()

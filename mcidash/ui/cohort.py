@@ -1,0 +1,59 @@
+"""The open cohort: its roles, and who is in it."""
+
+import streamlit as st
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.figures import cohort as figures
+from mcidash.store.study import Study
+from mcidash.ui import roles, session, show
+from mcidash.ui.router import PAGES
+from mcidash.ui.text import plain
+
+_MISSING_SHOWN = 10
+
+
+def review(study: Study) -> None:
+    info = study.info()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(plain(info.name), anchor=False)
+        st.button("Open another cohort", on_click=session.choose, args=(None,))
+    cohort = roles.editor(study)
+    if cohort is None:
+        return
+    rows, markers = cohort.markers.shape
+    show.context(
+        cohort,
+        f"{len(cohort.subject_labels):,} subjects",
+        f"{rows:,} conversations",
+        f"{markers:,} markers",
+        f'"{cohort.positive}" is impaired',
+    )
+    if st.button("Go to Train" if info.confirmed else "Confirm and go to Train", type="primary"):
+        study.set_roles(info.roles, confirmed=True)
+        st.switch_page(PAGES["Train"])
+    _describe(cohort)
+
+
+def _describe(cohort: Cohort) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Who is in the cohort", anchor=False)
+        st.caption("Mean ± SD, or number and share of subjects.")
+        show.table(cohort, figures.table_one(cohort), "cohort")
+    with right:
+        alt = "Histogram of the number of conversations per subject, by diagnosis"
+        show.chart(figures.conversations_per_subject(cohort), "conversations", alt)
+
+    st.subheader("Missing values", anchor=False)
+    missing = figures.missing_values(cohort)
+    if missing.empty:
+        st.write("No marker value is missing.")
+    else:
+        st.write(
+            f"{missing['Blank rows'].sum():,} of {cohort.markers.size:,} marker values are "
+            f"missing, in {len(missing):,} marker(s). In each split they are filled with the "
+            "median of the training rows. These markers have the most blanks:"
+        )
+        show.table(cohort, missing.head(_MISSING_SHOWN), "missing-values", missing)
+    with st.expander(f"The {cohort.markers.shape[1]:,} markers"):
+        st.text(", ".join(cohort.markers))

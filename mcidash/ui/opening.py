@@ -1,0 +1,79 @@
+"""Opening a cohort: a demo, an upload, or one from before."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from mcidash.cohort.demos import DEMOS
+from mcidash.cohort.read import SeveralSheetsError, parse_table
+from mcidash.errors import InputError
+from mcidash.store.study import Study
+from mcidash.ui import cached, session
+from mcidash.ui.text import plain
+
+
+def choices() -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.header("Upload your own", anchor=False)
+        st.write(
+            "One row for each conversation, with a column for the subject and one for each marker. "
+            "Diagnoses and demographics can be in it, or in a second table that you add next."
+        )
+        if uploaded := upload("Marker table: CSV, TSV, Excel or Parquet", "markers"):
+            session.choose(Study.create(*uploaded))
+            st.rerun()
+        st.caption("Your data stays on this computer. mcidash is for research, not for diagnosis.")
+    with right:
+        st.header("Or try a demo", anchor=False)
+        for demo in DEMOS:
+            with st.container(border=True):
+                st.write(demo.description)
+                if st.button(f"Open the {demo.title.lower()}", type="primary"):
+                    session.choose(Study.of_demo(demo))
+                    st.rerun()
+    if studies := Study.all():
+        st.header("Saved cohorts", anchor=False)
+    for study in studies:
+        _saved(study)
+
+
+def upload(label: str, key: str) -> tuple[str, pd.DataFrame] | None:
+    """An uploader that gives a file's name and table once, and then starts empty again."""
+    turn = st.session_state.setdefault(f"upload_turn_{key}", 0)
+    file = st.file_uploader(label, key=f"upload_{key}_{turn}")
+    if file is None:
+        return None
+    try:
+        try:
+            table = parse_table(file.getvalue(), file.name)
+        except SeveralSheetsError as several:
+            sheet = st.selectbox("Which sheet holds the table?", several.sheets, index=None)
+            if sheet is None:
+                return None
+            table = parse_table(file.getvalue(), file.name, sheet)
+    except InputError as error:
+        st.error(plain(error))
+        return None
+    st.session_state[f"upload_turn_{key}"] += 1
+    return file.name, table
+
+
+def delete_button(key: str, question: str, delete: Callable[[], None]) -> None:
+    with st.popover("Delete", key=f"ask_{key}"):
+        st.write(f"{plain(question)} This cannot be undone.")
+        if st.button("Delete for good", key=f"delete_{key}", type="primary"):
+            delete()
+            cached.forget()
+            st.rerun()
+
+
+def _saved(study: Study) -> None:
+    info, runs = study.info(), len(study.runs())
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        facts = f"{info.created.astimezone():%d %b %Y, %H:%M} · {runs} run(s)"
+        facts += " · simulated" if info.demo else ""
+        st.markdown(f"**{plain(info.name)}** :gray[{plain(facts)}]", width="stretch")
+        st.button("Open", key=f"open_{study.id}", on_click=session.choose, args=(study,))
+        delete_button(study.id, f'Delete "{info.name}" and its {runs} run(s)?', study.delete)

@@ -1,0 +1,54 @@
+"""The list of pages, and the checks that come before any of them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from mcidash.errors import InputError
+from mcidash.ui.text import plain
+
+PAGES = {
+    "Cohort": "pages/1_Cohort.py",
+    "Train": "pages/2_Train.py",
+    "Harmonization": "pages/3_Harmonization.py",
+    "Performance": "pages/4_Performance.py",
+    "Subgroups": "pages/5_Subgroups.py",
+    "Markers": "pages/6_Markers.py",
+    "Runs": "pages/7_Runs.py",
+}
+_ICON = Path(__file__).with_name("icon.svg")
+
+
+def route() -> None:
+    st.set_page_config(page_icon=_ICON, layout="wide")
+    page = _navigation()
+    st.session_state.routed = True
+    try:
+        page.run()
+    except InputError as error:
+        st.error(plain(error))
+
+
+def begin(title: str, purpose: str) -> None:
+    """Every page's first call."""
+    if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1") or st.get_option(
+        "browser.gatherUsageStats"
+    ):
+        st.error(
+            "mcidash works only on this computer's own address, with usage statistics off. "
+            "Start it with the command `mcidash`."
+        )
+        st.stop()
+    if not st.session_state.get("routed"):
+        # After a restart, Streamlit runs a directly opened page without app.py. Declaring the
+        # navigation turns that off, and the rerun then goes through the router.
+        _navigation()
+        st.rerun()
+    st.set_page_config(page_title=f"{title} · mcidash")
+    st.title(title, anchor=False)
+    st.write(purpose)
+
+
+def _navigation() -> st.Page:
+    pages = [st.Page(path, title=title) for title, path in PAGES.items()]
+    return st.navigation(pages, position="top")

@@ -1,0 +1,43 @@
+"""The list of past runs."""
+
+from functools import partial
+
+import streamlit as st
+
+from mcidash.store import jobs
+from mcidash.store.run import Run
+from mcidash.store.study import Study
+from mcidash.ui import session
+from mcidash.ui.opening import delete_button
+from mcidash.ui.router import PAGES
+from mcidash.ui.text import plain
+
+_BADGES = {"finished": "green", "running": "blue", "failed": "red"}
+
+
+def entry(study: Study, run: Run) -> None:
+    info, status, key = run.info(), jobs.status(run), f"name_{run.id}"
+    settings = info.settings
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text_input(
+                "Name",
+                info.name,
+                100,
+                key,
+                on_change=lambda: run.rename(st.session_state[key].strip() or info.name),
+                label_visibility="collapsed",
+            )
+            if st.button("Open", key=f"open_{run.id}", type="primary"):
+                session.choose(study, run)
+                st.switch_page(PAGES["Performance"])
+            delete_button(run.id, f'Delete "{info.name}"?', partial(jobs.delete, run))
+        facts = [
+            f"{info.created.astimezone():%d %b %Y, %H:%M}",
+            f"{status.splits} of {settings.splits} splits",
+            f"seed {settings.seed}",
+            settings.device.upper(),
+            ", ".join(pipeline.name for pipeline in settings.pipelines),
+        ]
+        badge = f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]"
+        st.markdown(f"{badge} :gray[{plain(' · '.join(facts))}]")

@@ -1,0 +1,8 @@
+from mcidash.ui import harmonization, results, router
+
+router.begin(
+    "Harmonization", "How much of each person's own way of speaking is left in the markers?"
+)
+shown = results.open_run()
+harmonization.maps(shown)
+harmonization.identification(shown)

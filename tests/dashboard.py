@@ -1,0 +1,102 @@
+"""Start a real server and drive it in Chromium, as a user would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+import psutil
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+
+
+def find_browser():
+    names = [os.environ.get("MCIDASH_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+def launch_browser(playwright):
+    flags = ["--disable-quic", "--disable-background-networking", "--enable-unsafe-swiftshader"]
+    return playwright.chromium.launch(executable_path=find_browser(), args=flags)
+
+
+@contextmanager
+def serving(command, cwd, **environment):
+    """Run a command whose last word asks for a port; yield its URL and process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    server = psutil.Popen(
+        [*map(str, command), str(port)],
+        cwd=cwd,
+        env=os.environ | environment,
+        stdin=subprocess.DEVNULL,
+    )
+    try:
+        deadline = time.time() + 60
+        while not listening(server):
+            assert time.time() < deadline
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}", server
+    finally:
+        for process in [*server.children(recursive=True), server]:
+            process.kill()
+        server.wait()
+
+
+def listening(server):
+    return {c.laddr.ip for c in server.net_connections() if c.status == psutil.CONN_LISTEN}
+
+
+def settle(page):
+    """Wait until the script has run to its end, and check that it raised nothing."""
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+
+
+def go(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).locator("visible=true").click()
+    expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+    settle(page)
+
+
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
+    expect(page.get_by_test_id("stFileChip")).to_have_count(0)
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def tick(page, label):
+    page.get_by_test_id("stCheckbox").filter(has_text=label).locator("label").first.click()
+    settle(page)
+
+
+def fill(page, label, text):
+    field = page.get_by_label(label, exact=True).first
+    field.fill(str(text))
+    field.press("Enter")
+    settle(page)
+
+
+def text_of(locator):
+    return locator.inner_text().replace("\u2060", "")
+
+
+def wait_until_finished(page):
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0, timeout=400_000)
+    settle(page)
