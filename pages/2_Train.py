@@ -15,13 +15,13 @@ with st.container():
             st.caption("You can look at other pages, reload or close this tab. The run carries on.")
         if shown.status.splits:
             summary = cached.metrics(run, shown.status.splits)
-            st.caption("Held-out subjects so far: mean ± SD, and below it the 95% interval.")
+            st.caption("Held-out subjects: mean ± SD, and below it the 95% interval.")
             show.table(shown.cohort, metrics_table(summary, "subject"), "performance", summary)
             with st.container(horizontal=True):
                 for page in ("Harmonization", "Performance", "Subgroups", "Markers"):
                     session.link(page, page)
-        st.header("Start another run", anchor=False, divider="gray")
+        st.header("Start another run", anchor=False)
 
 if not study.info().confirmed:
     session.lead_to("Cohort", "Confirm the column roles first.")
-train.form(study)
+train.form(study, introduce=run is None)

@@ -2,7 +2,6 @@ import streamlit as st
 
 from mcidash.figures.performance import auc_intervals, metrics_table, roc_curves
 from mcidash.ui import cached, results, router, show
-from mcidash.ui.text import plain
 
 router.begin("Performance", "How well does each pipeline detect impairment in held-out subjects?")
 shown = results.open_run()
@@ -12,9 +11,8 @@ level = results.pick_level()
 summary, curves = cached.metrics(shown.run, splits), cached.roc(shown.run, splits)
 st.caption(
     "Mean ± SD over the splits, and below it the 95% interval. An AUC of 0.5 is chance and 1 is "
-    f"perfect. Sensitivity is the share of {plain(cohort.positive)} that is detected, and "
-    f"specificity the share of {plain(cohort.negative)} that is cleared. More subjects narrow the "
-    "intervals; more splits hardly do."
+    "perfect. Sensitivity is the share of the impaired who are detected, and specificity the share "
+    "of the unimpaired who are cleared. More subjects narrow the intervals; more splits hardly do."
 )
 show.table(cohort, metrics_table(summary, level), "performance", summary)
 

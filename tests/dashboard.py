@@ -1,6 +1,7 @@
 """Start a real server and drive it in Chromium, as a user would."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -14,7 +15,12 @@ expect.set_options(timeout=60_000)
 
 
 def find_browser():
-    names = [os.environ.get("MCIDASH_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"]
+    names = [
+        os.environ.get("MCIDASH_TEST_BROWSER"),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    ]
     return next(filter(None, (shutil.which(name) for name in names if name)), None)
 
 
@@ -98,5 +104,8 @@ def text_of(locator):
 
 
 def wait_until_finished(page):
+    """On a page that shows a run."""
+    expect(page.get_by_text(re.compile(r"· \d+ splits"))).to_be_visible(timeout=400_000)
+    settle(page)
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0, timeout=400_000)
     settle(page)

@@ -1,6 +1,7 @@
 """The checked table that every analysis starts from."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,10 +48,17 @@ class Cohort:
         """The label of each subject code."""
         return self.label.groupby(self.subject_codes).first().to_numpy(np.int64)
 
+    @property
+    def class_names(self) -> tuple[str, str]:
+        """What to call labels 0 and 1: the cohort's own words, unless they are mere codes."""
+        if re.fullmatch(r"[-\d.]+|yes|no|y|n|true|false", self.positive.casefold()):
+            return "Unimpaired", "Impaired"
+        return self.negative, self.positive
+
     @cached_property
     def diagnosis(self) -> pd.Series:
-        """Each row's diagnosis in the cohort's own words."""
-        return self.label.map({0: self.negative, 1: self.positive})
+        """Each row's class name."""
+        return self.label.map(dict(enumerate(self.class_names)))
 
     @cached_property
     def simulated(self) -> bool:

@@ -99,7 +99,9 @@ def _header_position(rows: Sequence[Sequence[str]]) -> int:
 
 def _workbook(data: bytes, sheet: str | None) -> pd.DataFrame:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+    }
     filled = [name for name, cells in sheets.items() if cells.height > 1]
     if not filled:
         raise InputError("The workbook holds no table.")

@@ -13,7 +13,8 @@ from mcidash.figures.numbers import mean_sd
 def table_one(cohort: Cohort) -> pd.DataFrame:
     """Each subject counts once: by their mean of a number, and their first value of a category."""
     label = cohort.label.groupby(cohort.subject).first()
-    members = {"All": label >= 0, cohort.negative: label == 0, cohort.positive: label == 1}
+    unimpaired, impaired = cohort.class_names
+    members = {"All": label >= 0, unimpaired: label == 0, impaired: label == 1}
     lines = []
 
     def add_number(title: str, values: pd.Series) -> None:
@@ -56,7 +57,7 @@ def missing_values(cohort: Cohort) -> pd.DataFrame:
     """Markers with blanks, worst first, and each diagnosis's share of blank rows."""
     blank = cohort.markers.isna()
     table = pd.DataFrame({"Marker": blank.columns, "Blank rows": blank.sum().to_numpy()})
-    for diagnosis in (cohort.negative, cohort.positive):
+    for diagnosis in cohort.class_names:
         share = blank[cohort.diagnosis == diagnosis].mean()
         table[f"% of {diagnosis} rows"] = (100 * share).round(1).to_numpy()
     return table[table["Blank rows"] > 0].sort_values("Blank rows", ascending=False, kind="stable")

@@ -33,8 +33,9 @@ def importance_bars(
             x=top["mean"].tolist(),
             y=positions,
             orientation="h",
-            marker_color=style.colour(pipeline),
-            error_x=style.interval_bars(top["mean"], top.low, top.high) | {"color": "#60666f"},
+            marker={"color": style.colour(pipeline), "opacity": 0.75},
+            error_x=style.interval_bars(top["mean"], top.low, top.high)
+            | {"color": style.GREY, "thickness": 1},
             hovertemplate="%{x:.4f}<extra></extra>",
         )
     )

@@ -34,8 +34,7 @@ def auc_intervals(
             error_x=style.interval_bars(own["mean"], own.low, own.high),
             hovertemplate="%{y}: %{x:.3f}<extra></extra>",
         )
-    figure.add_vline(0.5, line={"dash": "dot", "color": style.GREY}, annotation_text="chance")
-    figure.update_xaxes(title="AUC", range=[0, 1.02], showgrid=True)
+    style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
     title = f"{LEVEL_TITLES[level]} AUC with 95% intervals"
     return style.finish(figure, cohort, title, showlegend=False, height=420)

@@ -26,7 +26,7 @@ def text(value: object, most: int = 48) -> str:
 
 
 def class_colours(cohort: Cohort) -> dict[str, str]:
-    return {cohort.negative: PALETTE[0], cohort.positive: PALETTE[1]}
+    return dict(zip(cohort.class_names, PALETTE, strict=False))
 
 
 def colour(pipeline: Pipeline) -> str:
@@ -40,6 +40,12 @@ def dash(pipeline: Pipeline) -> str:
 
 def interval_bars(mean: Any, low: Any, high: Any) -> dict[str, Any]:
     return {"array": (high - mean).tolist(), "arrayminus": (mean - low).tolist(), "width": 0}
+
+
+def auc_axis(figure: go.Figure) -> None:
+    line = {"dash": "dot", "color": GREY}
+    figure.add_vline(0.5, line=line, annotation_text="chance", annotation_position="top")
+    figure.update_xaxes(title="AUC", range=[0, 1.02], dtick=0.1, showgrid=True)
 
 
 def finish(figure: go.Figure, cohort: Cohort, title: str, **layout: Any) -> go.Figure:

@@ -14,6 +14,7 @@ from mcidash.figures.numbers import METRIC_TITLES, with_interval
 
 def subgroup_table(cohort: Cohort, summary: pd.DataFrame) -> pd.DataFrame:
     """One line for each group and pipeline of a summary at one level."""
+    unimpaired, impaired = cohort.class_names
     lines = []
     for (group, pipeline), part in summary.groupby(["group", "pipeline"], sort=False):
         cells = {
@@ -21,7 +22,7 @@ def subgroup_table(cohort: Cohort, summary: pd.DataFrame) -> pd.DataFrame:
             for row in part.itertuples()
         }
         first = part.iloc[0]
-        counts = f"{first.impaired} {cohort.positive}, {first.unimpaired} {cohort.negative}"
+        counts = f"{first.impaired} {impaired}, {first.unimpaired} {unimpaired}"
         lines.append([group, counts, pipeline, *(cells[metric] for metric in METRIC_TITLES)])
     return pd.DataFrame(lines, columns=["Group", "Subjects", "Pipeline", *METRIC_TITLES.values()])
 
@@ -44,8 +45,7 @@ def subgroup_aucs(
             hovertemplate="%{x:.3f}",
         )
     names = [f"{style.text(r.group)} (n = {r.impaired + r.unimpaired})" for r in own.itertuples()]
-    figure.add_vline(0.5, line={"dash": "dot", "color": style.GREY}, annotation_text="chance")
-    figure.update_xaxes(title="AUC", range=[0, 1.02], showgrid=True)
+    style.auc_axis(figure)
     figure.update_yaxes(
         tickvals=list(range(len(names))),
         ticktext=names,

@@ -1,7 +1,7 @@
 """Any harmonizer as a scikit-learn transformer that works in the markers' own units."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,10 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     (rows, covariates) as keywords. DataFrame columns are matched by name, and a DataFrame in
     gives a DataFrame out.
     """
+
+    # With scikit-learn's metadata routing on, a Pipeline then passes these along unasked.
+    __metadata_request__fit: ClassVar = {"subjects": True, "covariates": True}
+    __metadata_request__transform: ClassVar = {"subjects": True, "covariates": True}
 
     def __init__(
         self,

@@ -25,6 +25,11 @@ def maps(shown: Shown) -> None:
         )
     if not shown.has(str(view), "The maps"):
         return
+    if harmonizer and _changes(shown).get(harmonizer, 0) > 1:
+        st.warning(
+            f"`{harmonizer}` changed the markers by more than erasing them would. A well-mixed map "
+            "or a low identification figure is then no sign of success. Check Performance."
+        )
     points = shown.run.inspection(str(view))
     sides = {"none": "Before harmonization", harmonizer: f"After {harmonizer}"}
     for column, (name, title) in zip(st.columns(2, border=True), sides.items(), strict=True):
@@ -57,14 +62,17 @@ def identification(shown: Shown) -> None:
         "mean ± SD over up to ten splits. Near chance, the markers no longer identify anyone."
     )
     show.table(shown.cohort, figures.identification_table(table), "identification", table)
+    for name, change in _changes(shown).items():
+        st.write(
+            f"`{name}` changed the markers by **{change:,.{2 if change < 10 else 0}f}** (mean "
+            "squared change of the z-scores: 0 is untouched, and 1 is as much as erasing them)."
+        )
+
+
+def _changes(shown: Shown) -> dict[str, float]:
+    """How far each harmonizer moved the markers, once that is known."""
+    if "identification" not in shown.status.inspections:
+        return {}
+    table = shown.run.inspection("identification")
     seen = table[(table.harmonizer != "none") & (table.subjects == "seen")]
-    for name, change in seen.groupby("harmonizer", sort=False).change.first().items():
-        moved = f"`{name}` moved the markers by **{change:,.{2 if change < 10 else 0}f}**"
-        scale = "mean squared change in z-scores, where 0 is untouched and 1 is as far as erasing"
-        if change <= 1:
-            st.write(f"{moved} ({scale} them).")
-        else:
-            st.warning(
-                f"{moved} ({scale} them). They no longer resemble the originals, so a mixed map "
-                "or a low figure here is no sign of success. Check Performance."
-            )
+    return dict(zip(seen.harmonizer, seen.change, strict=True))

@@ -14,9 +14,10 @@ from mcidash.ui import cached, session, show
 _PRESELECTED = {"none", "gls", "logistic", "mlp"}
 
 
-def form(study: Study) -> None:
+def form(study: Study, *, introduce: bool) -> None:
     cohort, _ = cached.study_cohort(study, study.info().roles)
-    show.context(cohort, study.info().name, f"{len(cohort.subject_labels):,} subjects")
+    if introduce:
+        show.context(cohort, study.info().name, f"{len(cohort.subject_labels):,} subjects")
     left, middle, right = st.columns([4, 4, 3], gap="large")
     with left:
         harmonizers = _pick(study, cohort, "Harmonizers", HARMONIZERS)

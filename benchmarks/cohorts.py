@@ -1,0 +1,33 @@
+"""The simulated cohorts that the benchmarks run on."""
+
+import argparse
+import secrets
+from pathlib import Path
+from typing import Any
+
+from mcidash.api import simulate_cohort
+
+SIZES: dict[str, dict[str, Any]] = {
+    "small": {"unimpaired": 20, "impaired": 20, "conversations": 12, "markers": 20},
+    "paper": {},
+    "long": {"conversations": 915},
+    "wide": {"markers": 990},
+}
+COVARIATES = ["age", "sex", "education"]
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(description=description)
+    options.add_argument("--size", choices=SIZES, default="paper")
+    options.add_argument(
+        "--seed", type=int, default=secrets.randbelow(10**6), help="default: a cohort never seen"
+    )
+    return options
+
+
+def write(arguments: argparse.Namespace, folder: str) -> Path:
+    table = simulate_cohort(**SIZES[arguments.size], seed=arguments.seed)
+    print(f"Simulated cohort: {arguments.size}, seed {arguments.seed}, {len(table):,} rows")
+    path = Path(folder, "cohort.csv")
+    table.to_csv(path, index=False)
+    return path

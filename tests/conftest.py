@@ -1,0 +1,68 @@
+import os
+import re
+
+import pytest
+from hypothesis import HealthCheck, settings
+from samples import cohort_of, small_table
+
+from mcidash.api import evaluate
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the studies of whoever runs it."""
+    monkeypatch.setenv("MCIDASH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def table():
+    return small_table()
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    return cohort_of(small_table())
+
+
+@pytest.fixture(scope="session")
+def result(cohort):
+    harmonizers, classifiers = ["none", "gls", "deep-paper"], ["logistic", "mlp"]
+    return evaluate(cohort, harmonizers, classifiers, splits=12, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from dashboard import find_browser, launch_browser
+    from playwright.sync_api import sync_playwright
+
+    if find_browser() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield launch_browser(playwright)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab, which must not ask any other host for anything."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    outside = []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
+    yield context.new_page()
+    context.close()
+    assert outside == []

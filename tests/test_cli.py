@@ -1,0 +1,138 @@
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import COVARIATES, FLAGS, markers_of
+
+from mcidash import cli
+from mcidash.api import Harmonizer, evaluate
+
+ROLES = [*FLAGS, "--covariates", "age, sex,education"]
+EVALUATE = ["evaluate", "table.csv", *ROLES, "--splits", "3", "--out", "out"]
+HARMONIZE = ["harmonize", "table.csv", *ROLES, "--harmonizer", "gls", "--out", "out.csv"]
+
+
+@pytest.fixture
+def mcidash(table, tmp_path, monkeypatch, capsys):
+    """Runs the command in a folder that holds table.csv; gives its status and standard error."""
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("table.csv", index=False)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["mcidash", *arguments])
+        with pytest.raises(SystemExit) as caught:
+            cli.main()
+        return caught.value.code, capsys.readouterr().err
+
+    return call
+
+
+def test_evaluate_writes_what_python_gives(mcidash, cohort):
+    methods = ["--harmonizer", "none", "--harmonizer", "gls", "--classifier", "mlp"]
+    status, errors = mcidash(*EVALUATE, *methods, "--seed", "4", "--option", "mlp.epochs=5")
+    assert status == 0
+    assert "Simulated data" in errors
+    assert "3/3" in errors
+    options = {"mlp": {"epochs": 5}}
+    result = evaluate(cohort, ["none", "gls"], ["mlp"], splits=3, seed=4, options=options)
+    pd.testing.assert_frame_equal(pd.read_csv("out/predictions.csv"), result.predictions)
+    metrics = pd.read_csv("out/metrics.csv")
+    pd.testing.assert_frame_equal(metrics, result.metrics())
+    assert list(metrics) == ["pipeline", "level", "metric", "mean", "sd", "low", "high"]
+    assert set(metrics.pipeline) == {"none+mlp", "gls+mlp"}
+    assert set(metrics.level) == {"row", "subject"}
+
+
+def test_inspect_adds_the_other_tables_to_a_finished_run(mcidash, table):
+    assert mcidash(*EVALUATE)[0] == mcidash(*EVALUATE, "--inspect")[0] == 0
+    assert set(pd.read_csv("out/subgroups.csv").covariate) == set(COVARIATES)
+    assert set(pd.read_csv("out/importance.csv").marker) == set(markers_of(table))
+    assert set(pd.read_csv("out/identification.csv").subjects) == {"seen", "unseen"}
+    assert len(pd.read_csv("out/tsne.csv")) == len(table)
+
+
+def test_other_results_are_replaced_only_when_asked(mcidash, tmp_path):
+    mcidash(*EVALUATE)
+    (tmp_path / "out/mine.txt").write_text("mine")
+    first = (tmp_path / "out/metrics.csv").read_text()
+    status, errors = mcidash(*EVALUATE, "--seed", "1")
+    assert (status, (tmp_path / "out/metrics.csv").read_text()) == (2, first)
+    assert "--overwrite" in errors
+    assert mcidash(*EVALUATE, "--seed", "1", "--overwrite")[0] == 0
+    assert (tmp_path / "out/metrics.csv").read_text() != first
+    assert (tmp_path / "out/mine.txt").read_text() == "mine"
+
+
+def test_labels_can_come_from_a_table_of_subjects(mcidash, table, cohort):
+    table.drop(columns=["diagnosis", *COVARIATES]).to_csv("table.csv", index=False)
+    people = table[["subject", "diagnosis", *COVARIATES]].drop_duplicates()
+    people.to_excel("people.xlsx", index=False)
+    assert mcidash(*EVALUATE, "--subjects", "people.xlsx")[0] == 0
+    expected = evaluate(cohort, splits=3).predictions
+    pd.testing.assert_frame_equal(pd.read_csv("out/predictions.csv"), expected)
+
+
+def test_harmonize_keeps_rows_columns_units_and_blanks(mcidash, table):
+    table.insert(1, "visit", "007")
+    table.loc[2, "mtld"] = np.nan
+    table.to_csv("table.csv", index=False)
+    assert mcidash(*HARMONIZE, "--exclude", "visit")[0] == 0
+    x = markers_of(table).drop(columns="visit")
+    expected = table.assign(**Harmonizer("gls").fit_transform(x, covariates=table[COVARIATES]))
+    written = pd.read_csv("out.csv", dtype={"visit": "str"})
+    pd.testing.assert_frame_equal(written, expected)
+    np.testing.assert_allclose(written.MLS.mean(), table.MLS.mean(), rtol=1e-6)
+    assert abs(written.MLS.corr(written.age)) < 1e-5
+
+
+@pytest.mark.parametrize("name", ["gls", "deep-paper"])
+def test_apply_fits_on_one_table_and_writes_an_unlabelled_one(mcidash, table, name):
+    known, new = table[:150], table[150:].drop(columns="diagnosis").reset_index(drop=True)
+    known.to_csv("table.csv", index=False)
+    new = new[new.columns[::-1]].assign(sex=new.sex.str.lower())
+    new.to_csv("new.csv", index=False)
+    assert mcidash(*HARMONIZE, "--apply", "new.csv", "--harmonizer", name)[0] == 0
+    harmonizer = Harmonizer(name)
+    harmonizer.fit(markers_of(known), subjects=known.subject, covariates=known[COVARIATES])
+    expected = harmonizer.transform(markers_of(new), covariates=table[150:][COVARIATES])
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), new.assign(**expected))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["evaluate", "absent.csv", *EVALUATE[2:]], 'Cannot open "absent.csv"'),
+        ([*EVALUATE, "--label", "dx"], 'no column "dx"'),
+        ([*EVALUATE, "--positive", "AD"], 'no value "AD"'),
+        ([*EVALUATE, "--exclude", "mtdl"], 'Did you mean "mtld"'),
+        ([*EVALUATE, "--harmonizer", "magic"], 'no harmonizer "magic"'),
+        ([*EVALUATE, "--option", "epochs"], "as in mlp.epochs=50"),
+        ([*EVALUATE, "--splits", "many"], "--splits"),
+        ([*EVALUATE, "--out", "table.csv"], "table.csv"),
+        (["evaluate", "table.csv", *FLAGS, "--harmonizer", "gls", "--out", "o"], "one covariate"),
+        ([*HARMONIZE, "--out", "table.csv"], "is an input"),
+    ],
+)
+def test_bad_input_gives_status_two_and_writes_nothing(mcidash, tmp_path, arguments, cause):
+    before = (tmp_path / "table.csv").read_bytes()
+    status, errors = mcidash(*arguments)
+    assert status == 2
+    assert cause in errors
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_a_port_in_use_is_named(mcidash):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        status, errors = mcidash("--port", str(port), "--no-browser")
+    assert status == 2
+    assert f"Port {port} is in use" in errors
+
+
+def test_help_and_the_first_page_do_not_wait_for_torch():
+    modules = "mcidash.cli, mcidash.ui.opening, mcidash.ui.cohort, mcidash.ui.results"
+    code = f"import sys, {modules}; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -1,0 +1,125 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import cohort_of, markers_of
+
+from mcidash.api import InputError
+from mcidash.cohort import read
+from mcidash.cohort.export import csv_bytes
+from mcidash.cohort.read import parse_table, read_table
+from mcidash.cohort.values import as_numbers
+
+
+def text(encoding="utf-8", before="", after="", **options):
+    def write(table, path):
+        path.write_bytes(
+            (before + table.to_csv(**{"index": False} | options) + after).encode(encoding)
+        )
+
+    return write
+
+
+def workbook(**options):
+    return lambda table, path: table.to_excel(path, index=False, **options)
+
+
+WAYS_TO_SAVE = {
+    "commas.csv": text(),
+    "tabs.tsv": text(sep="\t"),
+    "tabs-named-csv.csv": text(sep="\t"),
+    "decimal-commas.csv": text(sep=";", decimal=","),
+    "quoted-decimal-commas.csv": text(decimal=","),
+    "all-quoted.csv": text(quoting=csv.QUOTE_ALL),
+    "windows.csv": text("cp1252", lineterminator="\r\n"),
+    "byte-order-mark.csv": text("utf-8-sig"),
+    "unicode-text.txt": text("utf-16", sep="\t"),
+    "titled.csv": text(before="Speech study, wave 2\n\n"),
+    "blank-rows.csv": text(after=",,,\n\n"),
+    "saved-index.csv": text(index=True),
+    "workbook.xlsx": workbook(),
+    "offset.xlsx": workbook(startrow=2, startcol=1),
+    "columns.parquet": lambda table, path: table.to_parquet(path),
+    "indexed.parquet": lambda table, path: table.set_index("subject").to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("name", WAYS_TO_SAVE)
+def test_every_way_of_saving_gives_the_same_cohort(table, tmp_path, name):
+    table = table.rename(columns={"MLS": "Satzlänge"})
+    table.loc[3, "mtld"] = np.nan
+    WAYS_TO_SAVE[name](table, tmp_path / name)
+    cohort = cohort_of(tmp_path / name)
+    pd.testing.assert_frame_equal(cohort.markers, markers_of(table).astype(float))
+    assert cohort.subject.tolist() == table.subject.tolist()
+    assert cohort.label.tolist() == (table.diagnosis == "MCI").tolist()
+    assert cohort.covariates.age.tolist() == table.age.tolist()
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20),
+    st.sampled_from([(",", "."), ("\t", "."), (";", "."), (";", ","), ("\t", ",")]),
+)
+def test_numbers_are_read_to_the_last_digit(values, marks):
+    table = pd.DataFrame({"id": "a", "half": 0.5, "x": values})
+    data = table.to_csv(index=False, sep=marks[0], decimal=marks[1]).encode()
+    assert as_numbers(parse_table(data, "t").x).tolist() == values
+
+
+@given(st.binary(max_size=200) | st.text(',;\t"\n\r1a. ', max_size=60).map(str.encode))
+def test_any_bytes_give_a_table_or_a_message(data):
+    try:
+        outcome = len(parse_table(data, "odd.csv")) > 0
+    except InputError as error:
+        outcome = "odd.csv" in str(error)
+    assert outcome
+
+
+def test_ids_keep_their_leading_zeros():
+    assert parse_table(b"id,x\n007,1\n010,2\n", "t").id.tolist() == ["007", "010"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "no table"),
+        (b"id,x\n", "no data rows"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a CSV"),
+        (b"PK\x03\x04 cut short", "Cannot read"),
+        (b"PAR1 cut short", "Cannot read"),
+        (b"id,x,x\na,1,2\n", 'More than one column is named "x"'),
+        (b"id,x,y\na,1,2\nb,1\nc,1,2\n", "Data row 2 has 2 fields where the header has 3"),
+        (b"id;x\na;1,234\nb;5,678\n", '"1,234" could mark decimals or thousands'),
+    ],
+)
+def test_unreadable_files_name_the_cause(data, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        parse_table(data, "broken.csv")
+    assert "broken.csv" in str(caught.value)
+
+
+def test_a_workbook_with_several_tables_needs_a_sheet(table, tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as writer:
+        table.head(5).to_excel(writer, sheet_name="Pilot", index=False)
+        table.to_excel(writer, sheet_name="Main", index=False)
+    with pytest.raises(InputError, match='"Pilot", "Main"'):
+        read_table(tmp_path / "two.xlsx")
+    assert len(read_table(tmp_path / "two.xlsx", "Main")) == len(table)
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(read, "MAX_MEGABYTES", 1)
+    (tmp_path / "large.csv").write_text("id,x\n" + "a,1\n" * 2**18)
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read_table(tmp_path / "large.csv")
+
+
+def test_exports_defuse_formulas_and_leave_numbers():
+    table = pd.DataFrame({"=head": ["=1+1", "@a", "-1.5", "plain"], "x": [-1.0, 2, 3, 4]})
+    rows = list(csv.reader(io.StringIO(csv_bytes(table).decode())))
+    assert [row[0] for row in rows] == ["'=head", "'=1+1", "'@a", "-1.5", "plain"]
+    assert float(rows[1][1]) == -1

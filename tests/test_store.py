@@ -1,0 +1,124 @@
+import json
+import os
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+from mcidash.api import InputError, evaluate, permutation_importance
+from mcidash.cohort.demos import DEMOS
+from mcidash.cohort.read import tidy
+from mcidash.evaluate.settings import plan
+from mcidash.store import files, jobs, work
+from mcidash.store.run import Run
+from mcidash.store.study import Study
+
+
+@pytest.fixture
+def study(table):
+    study = Study.create("table.csv", tidy(table))
+    yield study
+    for run in study.runs():
+        jobs.cancel(run)
+
+
+def wait(run, ready):
+    deadline = time.time() + 120
+    while not ready(status := jobs.status(run)):
+        assert status.state == "running", status
+        assert time.time() < deadline
+        time.sleep(0.02)
+    return status
+
+
+def process_of(run):
+    return psutil.Process(json.loads((run.folder / "job.json").read_text())["pid"])
+
+
+def test_a_stored_run_is_the_run_that_python_gives(tmp_path, cohort, result):
+    run = Run.create(tmp_path / "run", cohort, result.settings, "Run")
+    work.train(run, lambda *_: None)
+    stored = Run(run.folder).result()
+    assert stored.cohort.fingerprint == cohort.fingerprint
+    pd.testing.assert_frame_equal(stored.predictions, result.predictions, check_exact=True)
+    # Importance passes rows through every stored parameter.
+    found, expected = (permutation_importance(r, repeats=1) for r in (stored, result))
+    pd.testing.assert_frame_equal(found, expected)
+    kinds = {path.suffix for path in run.folder.rglob("*") if path.is_file()}
+    assert kinds == {".json", ".parquet", ".safetensors"}
+
+
+def test_a_cancelled_or_killed_job_resumes_to_the_same_result(study, cohort):
+    methods = ["deep-paper"], ["mlp"]
+    run = study.start_run(cohort, plan(cohort, *methods, splits=100, device="cpu"), "Run")
+    first = process_of(run)
+    jobs.start(run)
+    assert process_of(run) == first
+
+    wait(run, lambda status: status.splits)
+    jobs.cancel(run)
+    cancelled = jobs.status(run)
+    assert cancelled.state == "cancelled"
+    assert 0 < cancelled.splits == run.predictions().split.nunique() < 100
+
+    jobs.start(run)
+    wait(run, lambda status: status.splits > cancelled.splits)
+    process_of(run).kill()
+    assert wait(run, lambda status: status.state != "running").state == "interrupted"
+
+    jobs.start(run)
+    wait(run, lambda status: status.state == "finished")
+    expected = evaluate(cohort, *methods, splits=100, device="cpu").predictions
+    pd.testing.assert_frame_equal(run.predictions(), expected, check_exact=True)
+
+
+def test_a_failed_job_gives_its_cause(study, cohort):
+    settings = plan(cohort, splits=2).model_copy(update={"options": {"none": {"bogus": 1}}})
+    status = wait(study.start_run(cohort, settings, "Run"), lambda s: s.state != "running")
+    assert status.state == "failed"
+    assert 'no option "bogus"' in status.activity.error
+
+
+def test_a_reused_process_id_is_not_taken_for_the_job(tmp_path, cohort):
+    run = Run.create(tmp_path / "run", cohort, plan(cohort), "Run")
+    files.save(run.folder / "job.json", jobs.Job(pid=os.getpid()))
+    jobs.cancel(run)
+    assert jobs.status(run).state == "interrupted"
+
+
+def test_deleting_ends_the_job_and_leaves_no_file(study, cohort, home):
+    run = study.start_run(cohort, plan(cohort, splits=10_000), "Run")
+    process = process_of(run)
+    study.delete()
+    assert process.wait(10) != 0
+    assert [path for path in home.rglob("*") if path.is_file()] == []
+
+
+def test_a_study_is_private_and_found_only_by_its_id(study):
+    assert Study.find(study.id) == study
+    assert Study.find(f"../studies/{study.id}") is None
+    if os.name == "posix":
+        assert study.folder.stat().st_mode & 0o077 == 0
+
+
+def test_a_demo_reopens_as_the_same_study():
+    assert Study.of_demo(DEMOS[0]) == Study.of_demo(DEMOS[0]) != Study.of_demo(DEMOS[1])
+
+
+def test_a_newer_format_is_refused_by_name(study):
+    path = study.folder / "study.json"
+    path.write_text(json.dumps({"format": 99}))
+    with pytest.raises(InputError, match="has format 99"):
+        study.info()
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError("No space left on device")
+
+    files.write_atomically(tmp_path / "file", b"old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        files.write_atomically(tmp_path / "file", b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
