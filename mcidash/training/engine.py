@@ -55,7 +55,8 @@ def _train_stack(
     members: Sequence[Member], loss: Loss, context: FitContext, epochs: int, learning_rate: float
 ) -> list[Params]:
     def on_device(array: Array) -> Tensor:
-        return torch.from_numpy(array).to(context.device)
+        # Row by row in memory, or drawing a batch costs several times as much.
+        return torch.from_numpy(np.ascontiguousarray(array)).to(context.device)
 
     # The weights are views of one (members, parameters) tensor, which AdamW updates in one go.
     flat = on_device(
@@ -83,7 +84,8 @@ def _train_stack(
 
     for step, rows in enumerate(_batches(schedules, context, steps)):
         batch = [part.index_select(0, rows).unflatten(0, row_share.shape) for part in data]
-        parts = torch.autograd.grad(loss(weights, *batch), list(weights.values()), row_share)
+        total = (loss(weights, *batch) * row_share).sum()
+        parts = torch.autograd.grad(total, list(weights.values()))
         gradient = torch.cat([part.flatten(1) for part in parts], dim=1)
         mean.lerp_(gradient, 1 - _BETA1)
         square.mul_(_BETA2).addcmul_(gradient, gradient, value=1 - _BETA2)
