@@ -158,6 +158,16 @@ def test_choosing_nothing_runs_the_recommended_pipeline(cohort):
     assert set(evaluate(cohort, splits=2).predictions.pipeline) == {"recommended"}
 
 
+@pytest.mark.parametrize("splits", [1, 2, 3, 13])
+def test_a_large_cohort_shows_one_split_first_and_gets_each_once(splits):
+    calls = []
+    cohort = cohort_of(small_table(conversations=200))
+    result = evaluate(cohort, splits=splits, progress=lambda done, _: calls.append(done))
+    assert list(result.fits) == list(range(splits))
+    assert not result.predictions.duplicated(["split", "row"]).any()
+    assert min(np.diff(calls)) == 1
+
+
 def test_progress_is_reported_and_can_cancel(cohort):
     calls = []
     evaluate(cohort, splits=60, progress=lambda *call: calls.append(call))

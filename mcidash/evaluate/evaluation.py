@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
+from itertools import pairwise
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
@@ -13,6 +14,7 @@ from mcidash.steps import OptionValue
 from mcidash.training.schedule import batch_size
 
 _CACHED_CELLS = 256_000  # a stack's batch of markers that still fits a core's cache
+_SLOW_ROWS = 4000
 _STACK_BYTES = {"cpu": 2**29, "cuda": 2**31, "mps": 2**30}
 
 
@@ -49,8 +51,12 @@ def run_splits(
 ) -> None:
     """Fit the splits that are not `finished`, and hand each stack of them to `keep`."""
     size = _stack_size(cohort, settings)
-    todo = [split for split in range(settings.splits) if split not in finished]
-    units = [todo[start : start + size] for start in range(0, len(todo), size)]
+    # Where stacks are slow, two single splits go ahead, so that there is soon something to show.
+    slow = settings.device == "cpu" and len(cohort.markers) > _SLOW_ROWS
+    ahead = min(2, settings.splits) if slow else 0
+    starts = [*range(ahead), *range(ahead, settings.splits, size), settings.splits]
+    stacked = ([s for s in range(a, b) if s not in finished] for a, b in pairwise(starts))
+    units = [splits for splits in stacked if splits]
     rows, done = all_rows(cohort), len(finished)
     progress(done, settings.splits)
     stacks = in_parallel(

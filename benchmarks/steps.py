@@ -1,0 +1,116 @@
+"""The Python API's other steps against what one would write with the usual libraries."""
+
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+from openTSNE import TSNE
+from sklearn import inspection
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
+
+from benchmarks import cohorts
+from mcidash import api
+
+SPLITS = 100
+SAMPLED = 3  # splits that the slowest baselines really run; their time is scaled up
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def compare(
+    step: str, ours: Callable[[], object], plain: Callable[[], object], by: float = 1
+) -> None:
+    own, other = seconds(ours), by * seconds(plain)
+    print(f"{step:<26}{own:7.2f} s against {other:7.2f} s {other / own:6.1f}×", flush=True)
+
+
+def plain_fits(cohort: api.Cohort, held: list[pd.Index], **options: Any) -> list[Any]:
+    models = []
+    for rows in held:
+        classifier = LogisticRegression(max_iter=1000, **options)
+        model = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), classifier)
+        model.fit(cohort.markers.drop(rows), cohort.label.drop(rows))
+        model.predict_proba(cohort.markers.loc[rows])
+        models.append(model)
+    return models
+
+
+def plain_importance(cohort: api.Cohort, held: list[pd.Index], models: list[Any]) -> None:
+    for rows, model in zip(held, models, strict=False):
+        x, y = cohort.markers.loc[rows], cohort.label[rows]
+        inspection.permutation_importance(model, x, y, scoring="roc_auc", n_repeats=1)
+
+
+def plain_subgroups(result: api.Result) -> None:
+    sex = result.cohort.attributes.sex[result.predictions.row].to_numpy()
+    for _, rows in result.predictions.groupby([sex, "split"]):
+        for units in (rows, rows.groupby("subject")[["label", "probability"]].mean()):
+            if units.label.nunique() == 2:
+                roc_auc_score(units.label, units.probability)
+
+
+def plain_identification(cohort: api.Cohort, held: list[pd.Index]) -> None:
+    for rows in held:
+        for part in (cohort.markers.drop(rows), cohort.markers.loc[rows]):
+            x, x_test, y, y_test = train_test_split(scale(part), cohort.subject[part.index])
+            for probe in (LogisticRegression(max_iter=1000), MLPClassifier((64,))):
+                probe.fit(x, y).score(x_test, y_test)
+
+
+def plain_maps(cohort: api.Cohort) -> None:
+    harmonized = api.Harmonizer("gls").fit_transform(cohort.markers, covariates=cohort.covariates)
+    for markers in (cohort.markers, harmonized):
+        TSNE().fit(scale(markers)[:10_000])
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    roles: dict[str, Any] = {"subject": "subject", "label": "diagnosis", "positive": "MCI"}
+    with TemporaryDirectory() as folder:
+        path = cohorts.write(cohorts.parser(__doc__).parse_args(), folder)
+        load = partial(api.load_cohort, path, covariates=cohorts.COVARIATES, **roles)
+        cohort = load()
+        compare("Read and check", load, partial(pd.read_csv, path))
+
+    evaluate = partial(api.evaluate, cohort, "none", splits=SPLITS)
+    result = evaluate("logistic")
+    held = [pd.Index(rows) for _, rows in result.predictions.groupby("split").row]
+    compare("Logistic regression", partial(evaluate, "logistic"), partial(plain_fits, cohort, held))
+    saga = {"solver": "saga", "l1_ratio": 0.5, "C": cohort.subject.nunique() / len(cohort.subject)}
+    compare(
+        "Elastic net", partial(evaluate, "elasticnet"), partial(plain_fits, cohort, held, **saga)
+    )
+    compare("Subgroups", partial(result.subgroups, "sex"), partial(plain_subgroups, result))
+    compare(
+        "Permutation importance",
+        partial(api.permutation_importance, result),
+        partial(plain_importance, cohort, held, plain_fits(cohort, held[:SAMPLED])),
+        SPLITS / SAMPLED,
+    )
+    compare(
+        "Subject identification",
+        partial(api.subject_identification, result),
+        partial(plain_identification, cohort, held[:SAMPLED]),
+        10 / SAMPLED,
+    )
+    both = api.evaluate(cohort, "gls", splits=1)
+    compare("t-SNE, before and after", partial(api.tsne, both), partial(plain_maps, cohort))
+
+
+if __name__ == "__main__":
+    main()
