@@ -5,11 +5,16 @@ import re
 import shutil
 import socket
 import subprocess
+import sysconfig
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
+import pandas as pd
 import psutil
 from playwright.sync_api import expect
+
+MCIDASH = Path(shutil.which("mcidash", path=sysconfig.get_path("scripts")))
 
 expect.set_options(timeout=60_000)
 
@@ -82,7 +87,10 @@ def upload(page, path):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    box = page.get_by_role("combobox", name=label).first
+    box.scroll_into_view_if_needed()
+    settle(page)  # scrolling closes the list
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
@@ -99,8 +107,16 @@ def fill(page, label, text):
     settle(page)
 
 
-def text_of(locator):
-    return locator.inner_text().replace("\u2060", "")
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).first.click()
+    return pd.read_csv(started.value.path())
+
+
+def expect_verbatim(page, text):
+    """The page shows this very text, but for the invisible joiners that disarm it."""
+    pattern = re.compile("\u2060?".join(map(re.escape, text)))
+    expect(page.get_by_test_id("stMain")).to_contain_text(pattern)
 
 
 def wait_until_finished(page):

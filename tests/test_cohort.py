@@ -41,7 +41,7 @@ def few_impaired(table):
             'holds 3 diagnoses: "AD", "MCI", "NL"',
         ),
         (lambda t: t.replace({"MCI": "AD"}), 'no value "MCI", only "AD", "NL"'),
-        (lambda t: t.rename(columns={"subject": "Subject"}), 'Did you mean "Subject"'),
+        (lambda t: t.rename(columns={"subject": "SUBJECT"}), 'Did you mean "SUBJECT"'),
         (with_cell("subject", None), "data row 2: the subject id is blank"),
         (with_cell("subject", "SIMULATED-001"), "may be one subject or two"),
         (with_cell("mtld", "refused"), 'Column "mtld", data row 2: "refused" is not a number'),

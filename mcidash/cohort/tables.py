@@ -23,7 +23,8 @@ class Tables:
         columns = all_columns(self.main, self.subjects)
         for name in names:
             if name not in columns:
-                close = get_close_matches(name, columns, n=1)
+                folded = {column.casefold(): column for column in columns}
+                close = [folded[key] for key in get_close_matches(name.casefold(), folded, n=1)]
                 hint = f"Did you mean {listing(close)}?" if close else f"It has {listing(columns)}."
                 raise InputError(f'The table has no column "{name}". {hint}')
 

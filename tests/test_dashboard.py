@@ -1,0 +1,185 @@
+"""The pages in Chromium, against a real server."""
+
+import re
+
+import pandas as pd
+import pytest
+from dashboard import (
+    MCIDASH,
+    choose,
+    download,
+    expect_verbatim,
+    fill,
+    go,
+    press,
+    serving,
+    tick,
+    upload,
+    wait_until_finished,
+)
+from playwright.sync_api import expect
+from samples import COVARIATES
+
+from mcidash.api import evaluate
+
+RESULT_PAGES = ["Harmonization", "Performance", "Subgroups", "Markers"]
+
+
+@pytest.fixture
+def url(page, tmp_path):
+    with serving([MCIDASH, "--no-browser", "--port"], tmp_path) as (url, _):
+        page.goto(url)
+        expect(page.get_by_role("heading", name="Upload your own")).to_be_visible()
+        yield url
+
+
+def saved(table, path):
+    table.to_csv(path, index=False)
+    return path
+
+
+def charts(page):
+    return page.locator(".js-plotly-plot")
+
+
+def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
+    upload(page, saved(table, tmp_path / "table.csv"))
+    expect(page.get_by_text("28 subjects · 224 conversations · 8 markers")).to_be_visible()
+    expect(page.get_by_test_id("stTable")).to_contain_text("MCI (n = 13)")
+    press(page, "Confirm and go to Train")
+    tick(page, "deep-paper")
+    press(page, "Train")
+
+    running = page.get_by_role("button", name="Cancel")
+    expect(page.get_by_text(re.compile(r"Training: \d\d of 100 splits"))).to_be_visible()
+    page.reload()
+    expect(running).to_be_visible()
+    expect(page.get_by_test_id("stTable")).to_contain_text("deep-paper+mlp")
+    address, context = page.url, page.context
+    page.close()
+    page = context.new_page()
+    page.goto(address)
+    wait_until_finished(page)
+    methods = ["none", "gls", "deep-paper"], ["logistic", "mlp"]
+    result = evaluate(cohort, *methods)
+
+    go(page, "Harmonization")
+    expect(charts(page)).to_have_count(2)
+    choose(page, "Harmonizer", "deep-paper")
+    choose(page, "Colour by", "Diagnosis")
+    page.get_by_text("All subjects").click()
+    expect(charts(page).last).to_contain_text("After deep-paper")
+    expect(charts(page).last.locator(".scatterlayer .point")).to_have_count(len(table))
+    expect(page.get_by_text("no sign of success")).to_be_visible()
+    assert set(download(page, "Download CSV").harmonizer) == set(methods[0])
+
+    go(page, "Performance")
+    expect(charts(page)).to_have_count(2)
+    metrics = result.metrics()
+    pd.testing.assert_frame_equal(
+        download(page, "Download CSV"), metrics.assign(source="simulated")
+    )
+    aucs = metrics.query("pipeline == 'gls+mlp' and metric == 'auc'").set_index("level")
+    for level, title in (("row", "Conversation"), ("subject", "Subject")):
+        page.get_by_text(title, exact=True).click()
+        line = page.get_by_role("row").filter(has_text="gls+mlp")
+        expect(line).to_contain_text(f"{aucs['mean'][level]:.2f} ± {aucs.sd[level]:.2f}")
+
+    go(page, "Subgroups")
+    fill(page, "New bands start at", "eighty")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("give numbers")
+    fill(page, "New bands start at", "80")
+    page.reload()
+    expect(page.get_by_test_id("stTable")).to_contain_text("80 and over")
+    found = download(page, "Download CSV")
+    expected = result.subgroups("age", [80]).query("pipeline in ['none+logistic', 'gls+logistic']")
+    assert found["mean"].tolist() == pytest.approx(expected["mean"].tolist(), nan_ok=True)
+    choose(page, "Group by", "sex")
+    expect(charts(page)).to_contain_text("AUC by sex")
+
+    go(page, "Markers")
+    expect(charts(page)).to_have_count(2)
+    ranked = download(page, "Download CSV").query("level == 'subject'")
+    assert set(ranked.marker) == set(cohort.markers)
+    expect(page.get_by_role("row").nth(1)).to_contain_text(ranked.marker.iloc[0])
+
+
+def test_a_run_can_be_cancelled_resumed_named_reopened_and_deleted(page, url, home):
+    go(page, "Performance")
+    expect(page.get_by_text("Open a cohort first.")).to_be_visible()
+    go(page, "Cohort")
+    press(page, "Open the small demo")
+    press(page, "Go to Train")
+    fill(page, "Splits", 5000)
+    press(page, "Train")
+    expect(page.get_by_test_id("stTable")).to_be_visible()
+    for _ in range(2):
+        press(page, "Cancel")
+        expect(page.get_by_text("This run was cancelled")).to_be_visible()
+        press(page, "Resume")
+    press(page, "Cancel")
+    go(page, "Markers")
+    expect(page.get_by_text("once you resume the run")).to_be_visible()
+
+    page.goto(url)  # with no ids in the address
+    go(page, "Runs")
+    fill(page, "Name", "Lab meeting")
+    press(page, "Open")
+    expect(page.get_by_text("Small demo · Lab meeting")).to_be_visible()
+    expect(page.get_by_text("Simulated data. No real person")).to_be_visible()
+    go(page, "Runs")
+    press(page, "Delete")
+    press(page, "Delete for good")
+    expect(page.get_by_text("Nothing has been trained yet.")).to_be_visible()
+    assert list(home.glob("studies/*/runs/*")) == []
+
+
+def test_mistakes_are_named_and_a_second_table_adds_the_diagnoses(page, url, table, tmp_path):
+    (tmp_path / "scan.csv").write_bytes(b"\x89PNG\0\0")
+    page.locator("input[type=file]").set_input_files(tmp_path / "scan.csv")
+    expect(page.get_by_test_id("stAlert")).to_contain_text('Cannot read "scan.csv"')
+
+    table.drop(columns=["diagnosis", *COVARIATES]).to_parquet(tmp_path / "markers.parquet")
+    upload(page, tmp_path / "markers.parquet")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Choose the diagnosis column")
+    people = table[["subject", "diagnosis", *COVARIATES]].drop_duplicates()
+    people["diagnosis"] = (people.diagnosis == "NL").astype(int)
+    people.to_excel(tmp_path / "people.xlsx", index=False)
+    upload(page, tmp_path / "people.xlsx")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("which diagnosis means impaired")
+    choose(page, "Which diagnosis is impaired?", "0")
+    page.reload()
+    expect(page.get_by_test_id("stTable")).to_contain_text("Impaired (n = 13)")
+
+    choose(page, "Diagnosis", "mtld")
+    expect(page.get_by_role("button", name="Confirm")).to_have_count(0)
+    go(page, "Train")
+    expect(page.get_by_text("Confirm the column roles first.")).to_be_visible()
+
+
+def test_users_text_stays_text(page, url, table, tmp_path):
+    image = f"{url}/planted.png"
+    marker, sex, sick = f"![x]({image}) **a** :red[b] $c$", "<b>F</b> :smile:", "=1+1 <i>MCI</i>"
+    table = table.rename(columns={"mtld": marker, "age": "age <u>now</u>"})
+    table = table.replace({"F": sex, "MCI": sick})
+    table["subject"] = "<a href='x'>" + table.subject.str[-2:] + "</a>"
+    table.loc[0, marker] = None
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+
+    upload(page, saved(table, tmp_path / "_my_ [file](x).csv"))
+    for text in (marker, sex, "_my_ [file](x)"):
+        expect_verbatim(page, text)
+    expect(page.get_by_role("button", name="Download CSV")).to_have_count(2)
+    expect(charts(page)).to_have_count(1)
+    assert download(page, "Download CSV").columns[-1] == f"'{sick} (n = 13)"
+    press(page, "Confirm and go to Train")
+    fill(page, "Splits", 4)
+    press(page, "Train")
+    wait_until_finished(page)
+    for title, text in zip(RESULT_PAGES, ["<a href='x'>", "[file](x)", sick, marker], strict=True):
+        go(page, title)
+        expect(charts(page).first).to_be_visible()
+        expect_verbatim(page, text)
+        expect(page.get_by_test_id("stMain").locator("img, a[href], u, .katex")).to_have_count(0)
+    assert image not in fetched

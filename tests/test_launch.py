@@ -1,0 +1,86 @@
+"""Every way of starting the dashboard works, and stays on this computer."""
+
+import http.client
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from dashboard import MCIDASH, fill, listening, press, serving, wait_until_finished
+from playwright.sync_api import expect
+from samples import ROOT
+
+STREAMLIT = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
+OURS = [MCIDASH, "--no-browser", "--port"]
+
+
+def socket_status(url, host):
+    """The answer to opening the page's data connection under this host name."""
+    connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=30)
+    headers = {"Host": host, "Origin": f"http://{host}", "Connection": "Upgrade"}
+    headers |= {"Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    headers |= {"Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg=="}
+    connection.request("GET", "/_stcore/stream", headers=headers)
+    status = connection.getresponse().status
+    connection.close()
+    return status
+
+
+@pytest.mark.parametrize(
+    ("command", "inside"),
+    [(OURS, False), ([*STREAMLIT, "--server.port"], True), ([*STREAMLIT, "--server.port"], False)],
+    ids=["mcidash", "streamlit in the checkout", "streamlit elsewhere"],
+)
+def test_it_listens_on_loopback_alone(page, tmp_path, command, inside):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit/config.toml").write_text("server.address = '127.0.0.2'")
+    variables = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.2"} if command is OURS else {}
+    with serving(command, ROOT if inside else tmp_path, **variables) as (url, server):
+        assert listening(server) == {"127.0.0.1"}
+        assert socket_status(url, urlsplit(url).netloc) == 101
+        assert socket_status(url, "elsewhere.invalid") == 403
+        page.goto(f"{url}/Performance")  # the first visit, and not to the first page
+        expect(page.get_by_text("Open a cohort first.")).to_be_visible()
+        expect(page.get_by_test_id("stTopNavLink").first).to_be_visible()
+
+
+def test_the_pages_refuse_to_work_when_told_to_listen_elsewhere():
+    from streamlit import config
+    from streamlit.testing.v1 import AppTest
+
+    before = config.get_option("server.address")
+    try:
+        for address, refused in (("127.0.0.1", False), ("0.0.0.0", True)):
+            config.set_option("server.address", address)
+            app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
+            assert (bool(app.error), bool(app.button)) == (refused, not refused)
+    finally:
+        config.set_option("server.address", before)
+
+
+def test_the_wheel_runs_the_dashboard_and_a_demo_from_any_folder(page, tmp_path):
+    site, elsewhere = tmp_path / "site", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    offline = ["--no-deps", "--no-index"]
+    subprocess.check_call([*pip, "wheel", *offline, "--no-build-isolation", "-w", tmp_path, ROOT])
+    subprocess.check_call([*pip, "install", *offline, "--target", site, *tmp_path.glob("*.whl")])
+    # Marks the installed copy, so that the checkout cannot pass in its place.
+    with (site / "mcidash/_app/pages/1_Cohort.py").open("a") as script:
+        script.write("\nimport streamlit\nstreamlit.write('From the wheel')\n")
+
+    command = [site / "bin" / MCIDASH.name, *OURS[1:]]
+    with serving(command, elsewhere, PYTHONPATH=str(site)) as (url, server):
+        assert listening(server) == {"127.0.0.1"}
+        page.goto(url)
+        expect(page.get_by_text("From the wheel")).to_be_visible()
+        press(page, "Open the paper-size demo")
+        expect(page.get_by_text("6,771 conversations · 99 markers")).to_be_visible()
+        press(page, "Open another cohort")
+        press(page, "Open the small demo")
+        press(page, "Go to Train")
+        fill(page, "Splits", 2)
+        press(page, "Train")
+        wait_until_finished(page)
+        expect(page.get_by_test_id("stTable")).to_contain_text("gls+mlp")
+    assert list(elsewhere.iterdir()) == []
