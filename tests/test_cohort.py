@@ -55,6 +55,21 @@ def test_a_table_that_cannot_be_used_names_the_cause(table, change, cause):
         cohort_of(change(table))
 
 
+@pytest.mark.parametrize("pattern", ["{}_{}", "{}-visit{}", "{}_{}.wav"])
+def test_recording_names_are_not_taken_for_subjects(table, pattern):
+    visits = table.groupby("subject").cumcount() + 1
+    table["subject"] = list(map(pattern.format, table.subject, visits))
+    with pytest.raises(InputError, match="seems to name recordings"):
+        cohort_of(table)
+
+
+@pytest.mark.parametrize("prefix", ["diagnosis", "sex", "education"])
+def test_ids_with_a_group_prefix_are_subjects(table, prefix):
+    table = table.drop_duplicates("subject")
+    ids = table[prefix].astype(str) + "_" + table.subject.str[-3:]
+    assert cohort_of(table.assign(subject=ids)).subject.nunique() == 28
+
+
 def test_a_column_has_one_role(table):
     with pytest.raises(InputError, match='"diagnosis" has two roles'):
         cohort_of(table, covariates=["diagnosis"])

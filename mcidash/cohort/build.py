@@ -65,6 +65,7 @@ def build_cohort(
     subject = tables.ids[known].rename("subject")
     positive, negative = _classes(diagnosis[known], subject, roles.label, roles.positive)
     label = (diagnosis[known] == positive).astype("int64").rename("label")
+    _check_not_recordings(subject, label, roles.subject)
 
     free = [name for name in main if name not in (*roles.assigned, *roles.exclude)]
     rows = main.loc[known, free]
@@ -130,12 +131,25 @@ def _classes(diagnosis: pd.Series, subject: pd.Series, name: str, wanted: str) -
     return positive, negative
 
 
+def _check_not_recordings(ids: pd.Series, label: pd.Series, name: str) -> None:
+    """Taking S01_1 and S01_2 for two subjects would put one person on both sides of a split."""
+    stem = ids.str.replace(r"[-_ ][A-Za-z]*\d+(\.[A-Za-z]\w+)?$", "", regex=True)
+    share = label.groupby(stem).mean()
+    # Prefixes such as control_ or a site's name make few stems, or stems of mixed diagnoses.
+    like_subjects = (
+        share.isin([0, 1]).all() and share.value_counts().min() >= MIN_SUBJECTS_PER_CLASS
+    )
+    if ids.is_unique and like_subjects and len(share) <= 0.75 * len(ids):
+        raise InputError(
+            f'Column "{name}" seems to name recordings, not subjects: '
+            f"{listing(ids[stem == stem.mode()[0]].head(2))} look like one person. Add a column "
+            "with the subject alone. If each row is a different person, number them 1, 2, 3."
+        )
+
+
 def _check_covariate(covariate: pd.Series, label: pd.Series) -> None:
     """Harmonizing against a copy of the diagnosis would write it into held-out markers."""
-    if covariate.nunique() == 2 and label.groupby(covariate).mean().sort_values().tolist() == [
-        0,
-        1,
-    ]:
+    if sorted(label.groupby(covariate).mean()) == [0, 1]:
         raise InputError(
             f'The covariate "{covariate.name}" matches the diagnosis for every subject, so '
             "harmonizing against it would give the diagnosis away. Leave it out."
