@@ -3,9 +3,9 @@ import re
 
 import pytest
 from hypothesis import HealthCheck, settings
-from samples import cohort_of, small_table
 
 from mcidash.api import evaluate
+from samples import cohort_of, small_table
 
 settings.register_profile(
     "seeded",
@@ -43,8 +43,9 @@ def result(cohort):
 
 @pytest.fixture(scope="session")
 def browser():
-    from dashboard import find_browser, launch_browser
     from playwright.sync_api import sync_playwright
+
+    from dashboard import find_browser, launch_browser
 
     if find_browser() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from samples import COVARIATES, FLAGS, markers_of
 
 from mcidash import cli
 from mcidash.api import Harmonizer, evaluate
+from samples import COVARIATES, FLAGS, markers_of
 
 ROLES = [*FLAGS, "--covariates", "age, sex,education"]
 EVALUATE = ["evaluate", "table.csv", *ROLES, "--splits", "3", "--out", "out"]

@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import COVARIATES, cohort_of, markers_of
 
 from mcidash.api import InputError, load_cohort
 from mcidash.cohort.read import tidy
 from mcidash.cohort.roles import propose_positive, propose_roles
 from mcidash.figures.cohort import missing_values, table_one
+from samples import COVARIATES, cohort_of, markers_of
 
 
 def people_of(table):
@@ -46,7 +46,9 @@ def few_impaired(table):
         (with_cell("subject", "SIMULATED-001"), "may be one subject or two"),
         (with_cell("mtld", "refused"), 'Column "mtld", data row 2: "refused" is not a number'),
         (with_cell("mtld", np.inf), 'Column "mtld", data row 2: "inf" is not a number'),
-        (lambda t: t.assign(sex=t.diagnosis), 'covariate "sex" matches the diagnosis'),
+        (lambda t: t.assign(sex=t.diagnosis), 'covariate "sex" tells the diagnosis'),
+        (lambda t: t.assign(sex=t.diagnosis + t.sex), 'covariate "sex" tells the diagnosis'),
+        (lambda t: t.assign(age=t.age + 50 * (t.diagnosis == "NL")), '"age" tells the diagnosis'),
         (people_of, "No numeric column is left"),
     ],
 )

@@ -4,6 +4,8 @@ import re
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
+
 from dashboard import (
     MCIDASH,
     choose,
@@ -17,10 +19,8 @@ from dashboard import (
     upload,
     wait_until_finished,
 )
-from playwright.sync_api import expect
-from samples import COVARIATES
-
 from mcidash.api import evaluate
+from samples import COVARIATES
 
 RESULT_PAGES = ["Harmonization", "Performance", "Subgroups", "Markers"]
 

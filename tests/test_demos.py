@@ -2,7 +2,6 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from samples import COVARIATES, cohort_of, markers_of
 from scipy.stats import ttest_ind
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
@@ -11,6 +10,7 @@ from sklearn.preprocessing import scale
 from mcidash.api import evaluate, simulate_cohort
 from mcidash.cohort.demos import DEMOS, TRUE_MARKERS
 from mcidash.markers.catalog import PAPER_MARKERS
+from samples import COVARIATES, cohort_of, markers_of
 
 PAPER = DEMOS[1]
 

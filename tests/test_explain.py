@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import cohort_of, markers_of, small_table
 from sklearn.inspection import permutation_importance as reference_importance
 from sklearn.linear_model import LogisticRegression
 from sklearn.manifold import trustworthiness
@@ -13,6 +12,7 @@ from mcidash.api import evaluate, permutation_importance, subject_identification
 from mcidash.cohort.demos import TRUE_MARKERS
 from mcidash.explain import embedding, probes
 from mcidash.steps import FitContext, Rows
+from samples import cohort_of, markers_of, small_table
 
 
 @pytest.mark.parametrize("seed", [21, 22])

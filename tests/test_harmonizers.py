@@ -5,7 +5,6 @@ import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from samples import COVARIATES, markers_of
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
@@ -16,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mcidash.api import Harmonizer, InputError
 from mcidash.harmonize import HARMONIZERS, scaling
+from samples import COVARIATES, markers_of
 
 
 def least_squares(x, design, new_x, new_design):

@@ -6,8 +6,9 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
-from dashboard import MCIDASH, fill, listening, press, serving, wait_until_finished
 from playwright.sync_api import expect
+
+from dashboard import MCIDASH, fill, listening, press, serving, wait_until_finished
 from samples import ROOT
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]

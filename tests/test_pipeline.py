@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import cohort_of, markers_of, small_table
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -19,6 +18,7 @@ from mcidash.evaluate import parallel
 from mcidash.evaluate.splits import held_out
 from mcidash.harmonize import HARMONIZERS
 from mcidash.training.devices import available_devices
+from samples import cohort_of, markers_of, small_table
 
 BRIEF = {name: {"epochs": 4} for name in ("deep-paper", "mlp", "logistic-paper")}
 

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import cohort_of, markers_of
 
 from mcidash.api import InputError
 from mcidash.cohort import read
 from mcidash.cohort.export import csv_bytes
 from mcidash.cohort.read import parse_table, read_table
 from mcidash.cohort.values import as_numbers
+from samples import cohort_of, markers_of
 
 
 def text(encoding="utf-8", before="", after="", **options):

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-from samples import ROOT
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -10,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from mcidash.api import evaluate, load_cohort
 from mcidash.cohort.read import read_table
 from mcidash.cohort.roles import propose_roles
+from samples import ROOT
 
 FOLDER = ROOT.parent / "shared" / "cohorts"
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="The public cohorts are absent.")

@@ -9,7 +9,7 @@ import pandas as pd
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
 from mcidash.cohort.read import read_table, tidy
 from mcidash.cohort.roles import Roles
-from mcidash.cohort.screen import constant_within_subjects, screen
+from mcidash.cohort.screen import constant_within_subjects, giveaways, screen
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
@@ -87,7 +87,7 @@ def build_cohort(
 
     attributes = tables.attributes(roles.covariates, roles.site)[known]
     for name in roles.covariates:
-        _check_covariate(attributes[name], label)
+        _check_covariate(attributes[name], subject, label)
     if is_simulated(subject):
         notes.insert(0, SIMULATED_NOTE)
     cohort = Cohort(markers, subject, label, attributes, roles.site, positive, negative, (*notes,))
@@ -147,10 +147,14 @@ def _check_not_recordings(ids: pd.Series, label: pd.Series, name: str) -> None:
         )
 
 
-def _check_covariate(covariate: pd.Series, label: pd.Series) -> None:
+def _check_covariate(covariate: pd.Series, subject: pd.Series, label: pd.Series) -> None:
     """Harmonizing against a copy of the diagnosis would write it into held-out markers."""
-    if sorted(label.groupby(covariate).mean()) == [0, 1]:
+    share = label.groupby(covariate).mean()
+    few_values = len(share) <= subject.nunique() / MIN_SUBJECTS_PER_CLASS
+    if (few_values and set(share) == {0, 1}) or (
+        covariate.dtype.kind == "f" and giveaways(covariate.to_frame(), subject, label)
+    ):
         raise InputError(
-            f'The covariate "{covariate.name}" matches the diagnosis for every subject, so '
+            f'The covariate "{covariate.name}" tells the diagnosis of every subject, so '
             "harmonizing against it would give the diagnosis away. Leave it out."
         )

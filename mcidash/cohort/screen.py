@@ -9,7 +9,7 @@ import pandas as pd
 def screen(markers: pd.DataFrame, subject: pd.Series, label: pd.Series) -> dict[str, str]:
     """The columns to set aside, each with its reason."""
     reasons = dict.fromkeys(
-        _giveaways(markers, subject, label), "it gives the diagnosis away without a single error"
+        giveaways(markers, subject, label), "it gives the diagnosis away without a single error"
     )
     for name, column in markers.items():
         if name.startswith("Unnamed: ") or _counts_rows(column):
@@ -30,7 +30,7 @@ def _counts_rows(column: pd.Series) -> bool:
     return bool((steps >= 1).all() and (steps == 1).mean() > 0.5)
 
 
-def _giveaways(markers: pd.DataFrame, subject: pd.Series, label: pd.Series) -> list[str]:
+def giveaways(markers: pd.DataFrame, subject: pd.Series, label: pd.Series) -> list[str]:
     """Facts about the subject, such as a clinical score, that separate the diagnoses perfectly.
 
     A column that varies between a subject's rows is a measurement, and stays however strong.
