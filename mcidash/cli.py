@@ -151,6 +151,8 @@ def harmonize(
     from mcidash.store.files import write_atomically
 
     _spare_inputs([out], [table, subjects, apply])
+    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
+        raise InputError("The harmonized table is written as CSV. End --out with .csv.")
     options = _options(option)
     if set(options) - {HARMONIZERS[harmonizer].name}:
         raise InputError(f'Only options of "{harmonizer}" apply here.')
@@ -165,7 +167,9 @@ def harmonize(
         keep=_names(keep),
     )
     cohort, _ = build_cohort(main, people, roles)
-    target = Tables(read_table(apply) if apply else main, people, subject)
+    new = read_table(apply) if apply else main
+    complete = apply and set(roles.covariates) <= set(new)
+    target = Tables(new, None if complete else people, subject)
     estimator = Harmonizer(harmonizer, options=options.get(harmonizer), seed=seed, device=device)
     _tell(cohort.notes)
     with _progress_bars() as report:

@@ -16,17 +16,19 @@ with results.controls():
     typed = None
     if is_continuous(cohort.attributes[by]):
         saved = run.info().cuts.get(by, default_cuts(cohort.attributes[by], cohort.subject))
+        start = ", ".join(f"{cut:.12g}" for cut in saved)
         typed = st.text_input(
             "New bands start at",
-            ", ".join(f"{cut:.12g}" for cut in saved),
+            start,
             key=f"cuts_{run.id}_{by}",
+            on_change=lambda: st.session_state.update(cuts_edited=True),
             help="Numbers separated by commas. Changing them needs no new training.",
             width=200,
         )
     pipelines = list(results.pick_comparison(shown).values())
     level = results.pick_level()
 cuts = None if typed is None else parse_cuts(typed)
-if cuts is not None and cuts != saved:
+if st.session_state.pop("cuts_edited", False) and cuts is not None:
     run.set_cuts(by, cuts)
 
 summary = cached.subgroups(run, shown.status.splits, [p.name for p in pipelines], by, cuts)

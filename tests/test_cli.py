@@ -91,10 +91,13 @@ def test_harmonize_keeps_rows_columns_units_and_blanks(mcidash, table):
 @pytest.mark.parametrize("name", ["gls", "deep-paper"])
 def test_apply_fits_on_one_table_and_writes_an_unlabelled_one(mcidash, table, name):
     known, new = table[:150], table[150:].drop(columns="diagnosis").reset_index(drop=True)
-    known.to_csv("table.csv", index=False)
+    known.drop(columns=COVARIATES).to_csv("table.csv", index=False)
+    known[["subject", *COVARIATES]].drop_duplicates().to_csv("people.csv", index=False)
+    new["subject"] = "new " + new.subject
     new = new[new.columns[::-1]].assign(sex=new.sex.str.lower())
     new.to_csv("new.csv", index=False)
-    assert mcidash(*HARMONIZE, "--apply", "new.csv", "--harmonizer", name)[0] == 0
+    tables = ["--subjects", "people.csv", "--apply", "new.csv"]
+    assert mcidash(*HARMONIZE, *tables, "--harmonizer", name)[0] == 0
     harmonizer = Harmonizer(name)
     harmonizer.fit(markers_of(known), subjects=known.subject, covariates=known[COVARIATES])
     expected = harmonizer.transform(markers_of(new), covariates=table[150:][COVARIATES])
@@ -113,6 +116,7 @@ def test_apply_fits_on_one_table_and_writes_an_unlabelled_one(mcidash, table, na
         ([*EVALUATE, "--splits", "many"], "--splits"),
         ([*EVALUATE, "--out", "table.csv"], "table.csv"),
         (["evaluate", "table.csv", *FLAGS, "--harmonizer", "gls", "--out", "o"], "one covariate"),
+        ([*HARMONIZE, "--out", "out.xlsx"], "written as CSV"),
         ([*HARMONIZE, "--out", "table.csv"], "is an input"),
     ],
 )

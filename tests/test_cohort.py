@@ -4,7 +4,7 @@ import pytest
 
 from mcidash.api import InputError, load_cohort
 from mcidash.cohort.read import tidy
-from mcidash.cohort.roles import propose_positive, propose_roles
+from mcidash.cohort.roles import Roles, carry_over, propose_positive, propose_roles
 from mcidash.figures.cohort import missing_values, table_one
 from samples import COVARIATES, cohort_of, markers_of
 
@@ -57,19 +57,22 @@ def test_a_table_that_cannot_be_used_names_the_cause(table, change, cause):
         cohort_of(change(table))
 
 
-@pytest.mark.parametrize("pattern", ["{}_{}", "{}-visit{}", "{}_{}.wav"])
+@pytest.mark.parametrize("pattern", ["{}_{}", "{}-visit{}", "{}_{}.wav", "{}v{}", "{}_2021-01-{}"])
 def test_recording_names_are_not_taken_for_subjects(table, pattern):
     visits = table.groupby("subject").cumcount() + 1
     table["subject"] = list(map(pattern.format, table.subject, visits))
+    table.loc[0, "diagnosis"] = {"NL": "MCI", "MCI": "NL"}[table.diagnosis[0]]
     with pytest.raises(InputError, match="seems to name recordings"):
-        cohort_of(table)
+        cohort_of(pd.concat([table, table.tail(1)]))
 
 
 @pytest.mark.parametrize("prefix", ["diagnosis", "sex", "education"])
 def test_ids_with_a_group_prefix_are_subjects(table, prefix):
     table = table.drop_duplicates("subject")
     ids = table[prefix].astype(str) + "_" + table.subject.str[-3:]
-    assert cohort_of(table.assign(subject=ids)).subject.nunique() == 28
+    cohort = cohort_of(table.assign(subject=ids))
+    assert cohort.subject.nunique() == 28
+    assert "one subject of each row" in cohort.notes[0]
 
 
 def test_a_column_has_one_role(table):
@@ -141,6 +144,26 @@ def test_roles_are_proposed_from_column_names(table):
     assert (roles.subject, roles.label, roles.positive) == ("ParticipantID", "DX", "MCI")
     assert roles.covariates == ("age", "Gender", "education")
     assert (roles.site, roles.exclude) == ("Clinic", ("session_no",))
+
+
+@pytest.mark.parametrize(("name", "proposed"), [("ID", "ID"), ("code", None)])
+def test_markers_and_recording_ids_are_not_proposed_as_the_subject(table, name, proposed):
+    table = table.rename(columns={"subject": name, "MLS": "subject_verb_ratio"})
+    assert propose_roles(tidy(table.assign(recording_id=table.index))).subject == proposed
+
+
+def test_chosen_roles_survive_adding_and_removing_a_table_of_subjects(table):
+    main = tidy(table.drop(columns=["diagnosis", "sex"]).rename(columns={"subject": "code"}))
+    chosen = Roles(subject="code", covariates=("mtld",), exclude=("age",))
+    added = carry_over(chosen, main, tidy(people_of(table)))
+    changes = {"label": "diagnosis", "positive": "MCI", "covariates": ("mtld", "sex")}
+    assert added == chosen.model_copy(update=changes)
+    assert carry_over(added, main, None) == chosen
+
+
+def test_a_covariate_with_very_many_values_is_one_line_of_table_one(table):
+    cohort = cohort_of(table.assign(sex=[f"room {i % 60}" for i in table.index]))
+    assert table_one(cohort).set_index("Variable").loc["sex"].iloc[0] == "60 values"
 
 
 def test_the_impaired_value_is_never_guessed_from_codes():

@@ -128,9 +128,14 @@ def test_a_run_can_be_cancelled_resumed_named_reopened_and_deleted(page, url, ho
     expect(page.get_by_text("Small demo · Lab meeting")).to_be_visible()
     expect(page.get_by_text("Simulated data. No real person")).to_be_visible()
     go(page, "Runs")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.get_by_label("Name", exact=True)).to_have_value("Lab meeting")
     press(page, "Delete")
     press(page, "Delete for good")
-    expect(page.get_by_text("Nothing has been trained yet.")).to_be_visible()
+    fill(other, "Name", "Too late")
+    for tab in (page, other):
+        expect(tab.get_by_text("Nothing has been trained yet.")).to_be_visible()
     assert list(home.glob("studies/*/runs/*")) == []
 
 

@@ -90,6 +90,12 @@ def test_harmonizers_keep_scikit_learns_habits(table, name):
     np.testing.assert_allclose(again, harmonized, rtol=1e-6)
 
 
+def test_covariates_in_an_array_of_objects_keep_their_kinds(table):
+    covariates = table[COVARIATES].to_numpy()
+    found = Harmonizer("gls").fit_transform(markers_of(table), covariates=covariates)
+    pd.testing.assert_frame_equal(found, gls(table, table))
+
+
 def test_none_returns_its_input_exactly(table):
     x = markers_of(table).astype(float)
     pd.testing.assert_frame_equal(Harmonizer("none").fit_transform(x), x, check_exact=True)
@@ -117,6 +123,10 @@ def test_wrong_input_names_the_cause(table):
         fitted.transform(x, covariates=covariates.assign(sex=1))
     with pytest.raises(InputError, match="one entry for each"):
         fitted.transform(x, covariates=covariates[:5])
+    with pytest.raises(InputError, match="same order"):
+        fitted.transform(x, covariates=covariates[::-1])
+    with pytest.raises(InputError, match="must be numbers"):
+        fitted.transform(x.assign(MLS="long"), covariates=covariates)
     with pytest.raises(InputError, match="needs at least one covariate"):
         Harmonizer("gls").fit(x)
     with pytest.raises(InputError, match="pass subjects="):

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as sk
 
-from mcidash.api import InputError
+from mcidash.api import InputError, evaluate
 from mcidash.cohort.bands import groups, parse_cuts
 from mcidash.evaluate import intervals, metrics, subgroups
+from samples import cohort_of
 
 
 def scikit_learn(rows, level):
@@ -52,6 +53,13 @@ def test_metrics_equal_scikit_learns_with_ties_and_absent_classes(cells):
     if rows.label.nunique() == 2:
         auc = metrics.auc(rows.label.to_numpy() == 1, rows.probability.to_numpy())
         assert auc == pytest.approx(sk.roc_auc_score(rows.label, rows.probability))
+
+
+def test_a_perfect_score_is_not_certain(table):
+    table["mtld"] += 1000 * (table.diagnosis == "MCI")
+    summary = evaluate(cohort_of(table), splits=60).metrics().set_index(["level", "metric"])
+    found = summary.loc[[("subject", "sensitivity")], ["mean", "low", "high"]].iloc[0].tolist()
+    assert found == pytest.approx([1, 13 / (13 + stats.t.ppf(0.975, 12) ** 2), 1])
 
 
 def test_a_subjects_class_is_the_vote_and_their_score_the_mean():

@@ -187,7 +187,7 @@ def test_progress_is_reported_and_can_cancel(cohort):
     [
         ({"harmonizers": ["glm"]}, 'no harmonizer "glm". Choose from "none", "gls"'),
         ({"classifiers": ["svm"]}, 'no classifier "svm"'),
-        ({"splits": 0}, "splits must be from 1"),
+        ({"splits": 0}, "a whole number from 1"),
         ({"device": "tpu"}, 'no device "tpu"'),
         ({"options": {"mlp": {"epochs": 1}}}, "this run does not use"),
         ({"classifiers": ["mlp"], "options": {"mlp": {"epoch": 1}}}, 'no option "epoch"'),

@@ -79,6 +79,35 @@ def test_any_bytes_give_a_table_or_a_message(data):
     assert outcome
 
 
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (b'id,y,x\na,0.5,"1,759"\nb,0.5,950\n', [1759, 950]),
+        (b"id;y;x\na;0,5;1.759\nb;0,5;950\n", [1759, 950]),
+        (b"id;y;x\na;0,5;1,759\nb;0,5;2,5\n", [1.759, 2.5]),
+        (b"id;x\na;1.759,5\nb;2.000\nc;3,5\n", [1759.5, 2000, 3.5]),
+        (b'id,y,z,x,tasks\na,0.5,0.1,1.250,"1,2"\nb,0.5,0.1,2.500,3\n', [1.25, 2.5]),
+        (b"id,x\na,12%\nb,0\n", [0.12, 0]),
+    ],
+)
+def test_separators_are_settled_by_the_column_then_the_table(data, expected):
+    assert as_numbers(parse_table(data, "t").x).tolist() == expected
+
+
+def test_a_percentage_among_bare_numbers_is_refused():
+    with pytest.raises(InputError, match='"12%" is not a number'):
+        as_numbers(parse_table(b"id,x\na,12%\nb,13\nc,14\n", "t").x)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("line", ["*PAR:\twell .", "Well, yes", 'a; "b"'])
+def test_a_column_of_transcripts_does_not_hide_the_table(table, delimiter, line):
+    table["text"] = "\n".join([line] * 60)
+    found = parse_table(table.to_csv(index=False, sep=delimiter).encode(), "t")
+    assert found.shape == table.shape
+    assert found.text.tolist() == table.text.tolist()
+
+
 def test_ids_keep_their_leading_zeros():
     assert parse_table(b"id,x\n007,1\n010,2\n", "t").id.tolist() == ["007", "010"]
 
@@ -93,8 +122,18 @@ def test_ids_keep_their_leading_zeros():
         (b"PAR1 cut short", "Cannot read"),
         (b"id,x,x\na,1,2\n", 'More than one column is named "x"'),
         (b"id,x,y\na,1,2\nb,1\nc,1,2\n", "Data row 2 has 2 fields where the header has 3"),
+        (
+            b'id\tx\tnote\na\t1\tok\nb\t2\t"um\nc\t3\tok\n',
+            "row 2 has a cell that begins with a quot",
+        ),
+        (b'id,x,note\na,1,"um\nb,2,ok\nc,3,"er\n', "row 1 has a cell that begins with a quot"),
+        (b'id,x\na,10.52\nb,9.3\nc,"8,484"\n', '"8,484" could mark decimals or thousands'),
+        (b"id;x\na;10,52\nb;9,3\nc;8.484\n", '"8.484" could mark decimals or thousands'),
+        (b'id,x,y,tasks\na,1.250,2.500,"1,2"\n', '"1.250" could mark decimals or thousands'),
+        (pd.DataFrame({"id": [b"\xff"], "x": 1}).to_parquet(), "Cannot read"),
         (b"id;x\na;1,234\nb;5,678\n", '"1,234" could mark decimals or thousands'),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_unreadable_files_name_the_cause(data, cause):
     with pytest.raises(InputError, match=cause) as caught:

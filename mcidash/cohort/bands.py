@@ -49,10 +49,7 @@ def groups(values: pd.Series, subject: pd.Series, cuts: Sequence[float] | None =
         grouped = pd.cut(values, [-np.inf, *edges, np.inf], right=False, labels=_names(edges))
     if NOT_RECORDED not in grouped.cat.categories:
         grouped = grouped.cat.add_categories(NOT_RECORDED)
-    grouped = grouped.fillna(NOT_RECORDED).cat.remove_unused_categories()
-    if (count := len(grouped.cat.categories)) > MAX_GROUPS:
-        raise InputError(f'"{values.name}" makes {count} groups; the limit is {MAX_GROUPS}.')
-    return grouped
+    return grouped.fillna(NOT_RECORDED).cat.remove_unused_categories()
 
 
 def _names(cuts: list[float]) -> list[str]:

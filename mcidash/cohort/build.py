@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
+from mcidash.cohort.leaks import check_covariate, check_not_recordings
 from mcidash.cohort.read import read_table, tidy
 from mcidash.cohort.roles import Roles
-from mcidash.cohort.screen import constant_within_subjects, giveaways, screen
+from mcidash.cohort.screen import constant_within_subjects, screen
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
@@ -35,9 +36,10 @@ def load_cohort(
     `positive` is the value of `label` that means impaired. `subjects` is an optional table of
     labels and demographics. Read `notes` on the result for what was left out.
     """
+    lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
     roles = Roles.model_validate(
-        {"subject": subject, "label": label, "positive": str(positive), "covariates": covariates}
-        | {"site": site, "exclude": exclude, "keep": keep}
+        {"subject": subject, "label": label, "positive": str(positive), "site": site}
+        | {role: (names,) if isinstance(names, str) else names for role, names in lists.items()}
     )
     main = tidy(table) if isinstance(table, pd.DataFrame) else read_table(table, sheet)
     if subjects is not None:
@@ -65,7 +67,12 @@ def build_cohort(
     subject = tables.ids[known].rename("subject")
     positive, negative = _classes(diagnosis[known], subject, roles.label, roles.positive)
     label = (diagnosis[known] == positive).astype("int64").rename("label")
-    _check_not_recordings(subject, label, roles.subject)
+    check_not_recordings(subject, label, roles.subject)
+    if subject.nunique() > 0.9 * len(subject):
+        notes.append(
+            f'"{roles.subject}" makes about one subject of each row. If people have several rows, '
+            "choose the column that names the person, or every score will be too high."
+        )
 
     free = [name for name in main if name not in (*roles.assigned, *roles.exclude)]
     rows = main.loc[known, free]
@@ -87,7 +94,7 @@ def build_cohort(
 
     attributes = tables.attributes(roles.covariates, roles.site)[known]
     for name in roles.covariates:
-        _check_covariate(attributes[name], subject, label)
+        check_covariate(attributes[name], subject, label)
     if is_simulated(subject):
         notes.insert(0, SIMULATED_NOTE)
     cohort = Cohort(markers, subject, label, attributes, roles.site, positive, negative, (*notes,))
@@ -129,32 +136,3 @@ def _classes(diagnosis: pd.Series, subject: pd.Series, name: str, wanted: str) -
             f"Each diagnosis needs at least {MIN_SUBJECTS_PER_CLASS}."
         )
     return positive, negative
-
-
-def _check_not_recordings(ids: pd.Series, label: pd.Series, name: str) -> None:
-    """Taking S01_1 and S01_2 for two subjects would put one person on both sides of a split."""
-    stem = ids.str.replace(r"[-_ ][A-Za-z]*\d+(\.[A-Za-z]\w+)?$", "", regex=True)
-    share = label.groupby(stem).mean()
-    # Prefixes such as control_ or a site's name make few stems, or stems of mixed diagnoses.
-    like_subjects = (
-        share.isin([0, 1]).all() and share.value_counts().min() >= MIN_SUBJECTS_PER_CLASS
-    )
-    if ids.is_unique and like_subjects and len(share) <= 0.75 * len(ids):
-        raise InputError(
-            f'Column "{name}" seems to name recordings, not subjects: '
-            f"{listing(ids[stem == stem.mode()[0]].head(2))} look like one person. Add a column "
-            "with the subject alone. If each row is a different person, number them 1, 2, 3."
-        )
-
-
-def _check_covariate(covariate: pd.Series, subject: pd.Series, label: pd.Series) -> None:
-    """Harmonizing against a copy of the diagnosis would write it into held-out markers."""
-    share = label.groupby(covariate).mean()
-    few_values = len(share) <= subject.nunique() / MIN_SUBJECTS_PER_CLASS
-    if (few_values and set(share) == {0, 1}) or (
-        covariate.dtype.kind == "f" and giveaways(covariate.to_frame(), subject, label)
-    ):
-        raise InputError(
-            f'The covariate "{covariate.name}" tells the diagnosis of every subject, so '
-            "harmonizing against it would give the diagnosis away. Leave it out."
-        )

@@ -57,7 +57,14 @@ def parse_table(data: bytes, name: str, sheet: str | None = None) -> pd.DataFram
         return with_decimal_points(tidy(_delimited(data)))
     except SeveralSheetsError:
         raise
-    except (InputError, CalamineError, pa.ArrowException, csv.Error, OSError) as error:
+    except (
+        InputError,
+        CalamineError,
+        pa.ArrowException,
+        csv.Error,
+        OSError,
+        UnicodeError,
+    ) as error:
         raise InputError(f'Cannot read "{name}". {error}') from error
 
 
@@ -117,14 +124,34 @@ def _workbook(data: bytes, sheet: str | None) -> pd.DataFrame:
     return pd.DataFrame(body, columns=header, dtype="str")
 
 
-def _delimiter(lines: list[str]) -> str:
-    """The delimiter that cuts the most lines into equally many fields; commas lose ties."""
+def _first_rows(head: str, delimiter: str) -> list[tuple[list[str], int]]:
+    """Each row's fields, and the position in the text at which it ends."""
+    stream = io.StringIO(head, newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    return [(row, stream.tell()) for row in islice(reader, _HEAD)]
 
-    def agreement(delimiter: str) -> int:
-        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
-        return max(widths.values(), default=0)
+
+def _delimiter(head: str) -> str:
+    """The delimiter that cuts the largest share of rows alike; commas lose ties."""
+
+    def agreement(delimiter: str) -> float:
+        widths = Counter(len(row) for row, _ in _first_rows(head, delimiter) if row)
+        return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
 
     return max("\t;|,", key=agreement)
+
+
+def _check_quotes(body: str, delimiter: str) -> None:
+    """A quote that is never closed would silently swallow the rows after it."""
+    rows = 0
+    try:
+        for row in csv.reader(io.StringIO(body, newline=""), delimiter=delimiter, strict=True):
+            rows += bool(row)
+    except csv.Error as error:
+        raise InputError(
+            f"Data row {rows + 1} has a cell that begins with a quotation mark and does not end "
+            "with one. Remove the mark."
+        ) from error
 
 
 def _delimited(data: bytes) -> pd.DataFrame:
@@ -132,12 +159,11 @@ def _delimited(data: bytes) -> pd.DataFrame:
     text = str(decoded or "")
     if decoded is None or "\0" in text:
         raise InputError("It is not a CSV, TSV, Excel or Parquet file.")
-    lines = list(islice(io.StringIO(text, newline=""), _HEAD))
-    delimiter = _delimiter(lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    head = [(row, reader.line_num) for row in reader]
-    header, lines_above = head[_header_position([row for row, _ in head])]
-    body = text[sum(map(len, lines[:lines_above])) :]
+    head = text[: 2**22]
+    delimiter = _delimiter(head)
+    rows = _first_rows(head, delimiter)
+    header, end = rows[_header_position([row for row, _ in rows])]
+    body = text[end:]
 
     uneven = []
 
@@ -155,6 +181,8 @@ def _delimited(data: bytes) -> pd.DataFrame:
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
     )
+    if '"' in body and table.num_rows < sum(map(bool, body.splitlines())):
+        _check_quotes(body, delimiter)
     if uneven:
         row = uneven[0]
         raise InputError(

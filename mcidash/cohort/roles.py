@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from mcidash.cohort.tables import all_columns
-from mcidash.cohort.values import as_categories, match_key
+from mcidash.cohort.values import as_categories, as_text, match_key
 
 
 class Roles(BaseModel, frozen=True):
@@ -30,33 +30,17 @@ class Roles(BaseModel, frozen=True):
 
 # Model-written word lists. Each word is matched against whole words of a column's name.
 _SUBJECT = [
-    "subject",
-    "subj",
-    "sub",
-    "participant",
-    "patient",
-    "speaker",
-    "ptid",
-    "rid",
-    "id",
-    "name",
-]
+    "subject", "subj", "sub", "participant", "patient", "speaker", "ptid", "rid", "id", "name",
+]  # fmt: skip
+_OF_ID = {*_SUBJECT, "no", "nr", "num", "number", "code", "study"}
+_OF_ROW = {"session", "visit", "recording", "conversation", "transcript", "file", "task", "row"}
 _LABEL = ["diagnosis", "dx", "label", "class", "status", "group", "normcog", "mci", "impaired"]
 _COVARIATE = ["age", "sex", "gender", "male", "female", "education", "educ", "edu"]
 _SITE = ["site", "centre", "center", "clinic", "scanner"]
 _BOOKKEEPING = r"id|index|(session|visit|recording|conversation|task|trial|row)( (no|number|num))?"
 _IMPAIRED = {
-    "mci",
-    "amci",
-    "ad",
-    "dementia",
-    "impaired",
-    "patient",
-    "case",
-    "pd",
-    "p",
-    "probablead",
-}
+    "mci", "amci", "ad", "dementia", "impaired", "patient", "case", "pd", "p", "probablead",
+}  # fmt: skip
 _UNIMPAIRED = {"nl", "nc", "cn", "hc", "h", "normal", "control", "healthy", "unimpaired"}
 
 
@@ -86,9 +70,24 @@ def propose_positive(values: list[str]) -> str | None:
     return None
 
 
+def _propose_subject(main: pd.DataFrame) -> str | None:
+    """A wrong guess would split one person's rows, so markers and recording ids are ruled out."""
+    candidates = []
+    for name in _named(main, _SUBJECT):
+        words, cells = set(_words(name)), as_text(main[name])
+        measured = cells.isna().any() or cells.str.fullmatch(r"-?\d*\.\d+(e.*)?").any()
+        if words <= _OF_ID or not (measured or words & _OF_ROW):
+            candidates.append(name)
+    return min(
+        candidates,
+        key=lambda name: (not set(_words(name)) <= _OF_ID, main[name].is_unique),
+        default=None,
+    )
+
+
 def propose_roles(main: pd.DataFrame, subjects: pd.DataFrame | None = None) -> Roles:
     """Guess the roles from column names, for the user to confirm."""
-    subject = next(iter(_named(main, _SUBJECT)), None)
+    subject = _propose_subject(main)
     free = [name for name in all_columns(main, subjects) if name != subject]
     labels = {name: levels(name, main, subjects) for name in _named(free, _LABEL)}
     label = next((name for name, values in labels.items() if len(values) == 2), None)
@@ -114,3 +113,26 @@ def propose_roles(main: pd.DataFrame, subjects: pd.DataFrame | None = None) -> R
         site=site,
         exclude=tuple(bookkeeping),
     )
+
+
+def carry_over(roles: Roles, main: pd.DataFrame, subjects: pd.DataFrame | None) -> Roles:
+    """The roles once the table of subjects has changed. Choices that can stand, do."""
+    columns, proposed = all_columns(main, subjects), propose_roles(main, subjects)
+    added = [name for name in proposed.assigned if name not in main and name not in roles.assigned]
+
+    def one(name: str | None, guess: str | None) -> str | None:
+        return name if name in columns else guess if guess in added else None
+
+    label = one(roles.label, proposed.label)
+    values = levels(label, main, subjects) if label else []
+    stands = label == roles.label and roles.positive in values
+    changes = {
+        "label": label,
+        "positive": roles.positive if stands else propose_positive(values),
+        "site": one(roles.site, proposed.site),
+        "covariates": (
+            *(name for name in roles.covariates if name in columns),
+            *(name for name in proposed.covariates if name in added),
+        ),
+    }
+    return roles.model_copy(update=changes)

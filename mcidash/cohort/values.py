@@ -53,7 +53,9 @@ def _parse(column: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     digits = text.str.removesuffix("%").str.strip()
     numbers = digits.where(digits.str.fullmatch(_NUMBER)).astype("float64").to_numpy()
     blank = (text.isna() | text.isin(_BLANK_NUMBER)).to_numpy()
-    return np.where(percent, numbers / 100, numbers), ~np.isfinite(numbers) & ~blank
+    # Among bare numbers, 12% could mean 12 or 0.12.
+    mixed = percent & (~percent & (np.abs(numbers) > 0)).any()
+    return np.where(percent, numbers / 100, numbers), (~np.isfinite(numbers) & ~blank) | mixed
 
 
 def is_numeric(column: pd.Series) -> bool:

@@ -30,6 +30,10 @@ def over_subjects(estimate: Array, without_each: Array, fewest: Array) -> tuple[
     size = np.divide(
         estimate * (1 - estimate), variance, out=fewest.astype(float), where=variance > 1e-12
     )
+    return wilson(estimate, size, fewest)
+
+
+def wilson(estimate: Array, size: Array, fewest: Array) -> tuple[Array, Array]:
     spread = stdtrit(fewest - 1, 0.975) ** 2 / np.where(size > 0, size, np.nan)
     centre = (estimate + spread / 2) / (1 + spread)
     half = np.sqrt(spread * estimate * (1 - estimate) + spread**2 / 4) / (1 + spread)

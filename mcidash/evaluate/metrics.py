@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.intervals import over_splits
+from mcidash.evaluate.intervals import over_splits, wilson
 from mcidash.evaluate.splits import held_out_ratio
 from mcidash.steps import Array
 
@@ -84,11 +84,22 @@ def per_split(cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(from_tallies(totals.to_numpy()), totals.index, list(METRICS))
 
 
+def subjects_behind(impaired: int, unimpaired: int) -> Array:
+    """For each metric, how many subjects it rests on."""
+    return np.array(
+        [min(impaired, unimpaired), impaired, impaired + unimpaired, impaired, unimpaired]
+    )
+
+
 def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
     """Columns: pipeline, level, metric, mean, sd, low, high."""
-    ratio = held_out_ratio(cohort)
-    parts = {
-        (pipeline, level): over_splits(per_split(tallies(units)), ratio).clip(0, 1)
-        for pipeline, level, units in by_level(predictions)
-    }
+    ratio, parts = held_out_ratio(cohort), {}
+    for pipeline, level, units in by_level(predictions):
+        table = over_splits(per_split(tallies(units)), ratio).clip(0, 1)
+        # Splits that all agree, as on a perfect score, give no variance but no certainty either.
+        labels = units.groupby("subject").label.first()
+        size, agreed = subjects_behind(labels.sum(), (1 - labels).sum()), table.sd < 1e-12
+        bounds = np.transpose(wilson(table["mean"].to_numpy(), size, size))
+        table.loc[agreed, ["low", "high"]] = bounds[agreed]
+        parts[pipeline, level] = table
     return pd.concat(parts, names=["pipeline", "level", "metric"]).reset_index()

@@ -65,8 +65,8 @@ def plan(
     methods = _methods(pipelines)
     for method in methods:
         method.check_covariates(list(cohort.covariates))
-    if not 1 <= splits <= MAX_SPLITS:
-        raise InputError(f"The number of splits must be from 1 to {MAX_SPLITS:,}.")
+    if splits not in range(1, MAX_SPLITS + 1):
+        raise InputError(f"Splits must be a whole number from 1 to {MAX_SPLITS:,}.")
     if seed < 0:
         raise InputError("The seed cannot be negative.")
     options = options or {}

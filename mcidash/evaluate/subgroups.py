@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mcidash.cohort.bands import groups
+from mcidash.cohort.bands import MAX_GROUPS, groups
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.intervals import over_subjects
-from mcidash.evaluate.metrics import METRICS, by_level, from_tallies, per_split, tallies
+from mcidash.evaluate.metrics import by_level, from_tallies, per_split, subjects_behind, tallies
 from mcidash.steps import Array
 
 MIN_SUBJECTS = 3  # in each class that a metric needs, for it to get an interval
@@ -27,19 +27,15 @@ def summarize(
         known = listing(cohort.attributes) or "none"
         raise InputError(f'"{by}" is not a covariate or the site. This cohort has: {known}.')
     group = groups(cohort.attributes[by], cohort.subject, cuts).loc[predictions.row]
+    if (count := len(group.cat.categories)) > MAX_GROUPS:
+        raise InputError(f'"{by}" makes {count} groups; the limit is {MAX_GROUPS}.')
     parts = {}
     for name, members in predictions.groupby(group.array, observed=True):
         labels = members.groupby("subject").label.first()
         impaired, unimpaired = int(labels.sum()), int((1 - labels).sum())
-        fewest = {
-            "auc": min(impaired, unimpaired),
-            "f1": impaired,
-            "accuracy": impaired + unimpaired,
-            "sensitivity": impaired,
-            "specificity": unimpaired,
-        }
+        fewest = subjects_behind(impaired, unimpaired)
         for pipeline, level, units in by_level(members):
-            table = _describe(tallies(units), np.array([fewest[metric] for metric in METRICS]))
+            table = _describe(tallies(units), fewest)
             parts[name, impaired, unimpaired, pipeline, level] = table
     names = ["group", "impaired", "unimpaired", "pipeline", "level", "metric"]
     return pd.concat(parts, names=names).reset_index()

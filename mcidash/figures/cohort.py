@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcidash.cohort.bands import NOT_RECORDED, groups, is_continuous
+from mcidash.cohort.bands import MAX_GROUPS, NOT_RECORDED, groups, is_continuous
 from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
 from mcidash.figures.numbers import mean_sd
@@ -32,6 +32,9 @@ def table_one(cohort: Cohort) -> pd.DataFrame:
             add_number(name, means)
             if means.isna().any():
                 add_share(f"{name}: {NOT_RECORDED}", means.isna())
+        elif values.nunique() > MAX_GROUPS:
+            sizes = (values[cohort.subject.map(chosen)].nunique() for chosen in members.values())
+            lines.append([name, *(f"{size} values" for size in sizes)])
         else:
             first = groups(values, cohort.subject).groupby(cohort.subject).first()
             for level in first.cat.remove_unused_categories().cat.categories:

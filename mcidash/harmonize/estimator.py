@@ -1,6 +1,7 @@
 """Any harmonizer as a scikit-learn transformer that works in the markers' own units."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -40,8 +41,9 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.device = device
 
     def fit(self, X: Any, y: Any = None, *, subjects: Any = None, covariates: Any = None) -> Self:
+        _check_order(X, subjects, covariates)
         method = HARMONIZERS[self.method]
-        markers, given = pd.DataFrame(X), pd.DataFrame(covariates)
+        markers, given = pd.DataFrame(X), pd.DataFrame(covariates).infer_objects()
         method.check_covariates(list(given))
         if method.needs_subjects and subjects is None:
             raise InputError(f'"{self.method}" needs each row\'s subject: pass subjects=.')
@@ -62,8 +64,9 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any, *, subjects: Any = None, covariates: Any = None) -> Any:
         check_is_fitted(self, "params_")
+        _check_order(X, subjects, covariates)
         markers = pd.DataFrame(X)
-        raw = self._rows(markers, subjects, pd.DataFrame(covariates))
+        raw = self._rows(markers, subjects, pd.DataFrame(covariates).infer_objects())
         scaled = scaling.apply(self.scaling_, raw.x)
         harmonized = HARMONIZERS[self.method].apply(self.params_, raw.with_x(scaled))
         # Adding the change, rather than undoing the z-score, returns untouched values exactly.
@@ -86,7 +89,10 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 f"The markers differ from the fitted ones. Missing: {listing(missing) or 'none'}. "
                 f"Unexpected: {listing(unexpected) or 'none'}."
             )
-        x = markers[self.columns_].to_numpy(np.float64, na_value=np.nan)
+        try:
+            x = markers[self.columns_].to_numpy(np.float64, na_value=np.nan)
+        except ValueError as error:
+            raise InputError(f"The markers must be numbers: {error}.") from error
         if np.isinf(x).any():
             raise InputError("The markers hold an infinite value.")
         who = np.arange(len(x)) if subjects is None else pd.factorize(pd.Series(subjects), True)[0]
@@ -106,3 +112,11 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 fitted = "text" if kind == "U" else "numbers"
                 raise InputError(f'The covariate "{name}" held {fitted} when fitted, and now not.')
         return arrays
+
+
+def _check_order(*given: Any) -> None:
+    """Rows match by position, so the same row labels in another order are surely a mistake."""
+    indexes = [part.index for part in given if isinstance(part, pd.Series | pd.DataFrame)]
+    for first, second in pairwise(indexes):
+        if not first.equals(second) and set(first) == set(second):
+            raise InputError("X, subjects and covariates must have their rows in the same order.")

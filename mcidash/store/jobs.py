@@ -50,6 +50,8 @@ class Status:
 
 def start(run: Run) -> None:
     """Start the run's job, or resume it from what is finished. Does nothing if it is running."""
+    if not run.exists():
+        return
     with FileLock(run.folder / "job.lock"):
         if _process(run):
             return
@@ -72,6 +74,8 @@ def start(run: Run) -> None:
 
 def cancel(run: Run) -> None:
     """End the job at once. Every write is atomic, so what has finished stays."""
+    if not run.exists():
+        return
     with FileLock(run.folder / "job.lock"):
         if process := _process(run):
             save(run.folder / "job.json", Job(pid=process.pid, cancelled=True))

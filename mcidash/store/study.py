@@ -11,7 +11,7 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.demos import DEMO_ROLES, Demo
 from mcidash.cohort.read import read_table
-from mcidash.cohort.roles import Roles, propose_roles
+from mcidash.cohort.roles import Roles, carry_over, propose_roles
 from mcidash.evaluate.settings import Settings
 from mcidash.paths import home
 from mcidash.store import jobs
@@ -92,15 +92,13 @@ class Study:
         self._update(roles=roles, confirmed=confirmed)
 
     def set_subjects(self, name: str | None, table: pd.DataFrame | None) -> None:
-        """Add, replace or remove the table of subjects, and propose roles afresh."""
+        """Add, replace or remove the table of subjects."""
         main, path = self.tables()[0], self.folder / "subjects.parquet"
         if table is None:
             path.unlink(missing_ok=True)
         else:
             write_atomically(path, table.to_parquet())
-        before, roles = self.info().roles, propose_roles(main, table)
-        ignored = [c for c in before.exclude if c in main and c not in roles.assigned]
-        roles = roles.model_copy(update={"exclude": (*dict.fromkeys([*ignored, *roles.exclude]),)})
+        roles = carry_over(self.info().roles, main, table)
         self._update(subjects_name=name, roles=roles, confirmed=False)
 
     def start_run(self, cohort: Cohort, settings: Settings, name: str) -> Run:

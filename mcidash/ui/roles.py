@@ -9,6 +9,7 @@ from mcidash.errors import InputError
 from mcidash.store.study import Study
 from mcidash.ui import cached
 from mcidash.ui.opening import upload
+from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
@@ -73,7 +74,7 @@ def _pick_one(study: Study, roles: Roles, role: str, label: str, options: list[s
     value = getattr(roles, role)
     st.session_state[_key(study, role)] = value if value in options else None
     st.selectbox(
-        label, options, None, key=_key(study, role), on_change=_changed, args=(study, role)
+        label, options, None, key=_key(study, role), on_change=unless_deleted(_changed, study, role)
     )
 
 
@@ -83,8 +84,7 @@ def _pick_many(study: Study, roles: Roles, role: str, label: str, options: list[
         label,
         options,
         key=_key(study, role),
-        on_change=_changed,
-        args=(study, role),
+        on_change=unless_deleted(_changed, study, role),
         placeholder="None",
         select_all=False,
     )
@@ -116,4 +116,4 @@ def _subjects_table(study: Study, name: str | None) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.write(f"Table of subjects: **{plain(name)}**")
-        st.button("Remove it", on_click=study.set_subjects, args=(None, None))
+        st.button("Remove it", on_click=unless_deleted(study.set_subjects, None, None))

@@ -25,7 +25,9 @@ def entry(study: Study, run: Run) -> None:
                 info.name,
                 100,
                 key,
-                on_change=lambda: run.rename(st.session_state[key].strip() or info.name),
+                on_change=session.unless_deleted(
+                    lambda: run.rename(st.session_state[key].strip() or info.name)
+                ),
                 label_visibility="collapsed",
             )
             if st.button("Open", key=f"open_{run.id}", type="primary"):

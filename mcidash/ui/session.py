@@ -1,5 +1,7 @@
 """Which study and run this tab shows. Only their random ids are kept, here and in the URL."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 import streamlit as st
@@ -10,21 +12,25 @@ from mcidash.ui.router import PAGES
 
 
 def _remembered(key: str) -> str:
-    # The URL survives a reload, and the session survives a change of page.
-    return st.session_state.get(f"open_{key}", st.query_params.get(key, ""))
-
-
-def _remember(key: str, value: str) -> None:
-    st.session_state[f"open_{key}"] = value
-    if not value:
-        st.query_params.pop(key, None)
-    elif st.query_params.get(key) != value:
-        st.query_params[key] = value
+    # The URL survives a reload and Back, and the session survives a change of page.
+    return st.query_params.get(key, st.session_state.get("open", {}).get(key, ""))
 
 
 def choose(study: Study | None, run: Run | None = None) -> None:
-    _remember("study", study.id if study else "")
-    _remember("run", run.id if run else "")
+    ids = {key: chosen.id for key, chosen in (("study", study), ("run", run)) if chosen}
+    st.session_state.open = ids
+    if st.query_params.to_dict() != ids:
+        st.query_params.from_dict(ids)
+
+
+def unless_deleted(action: Callable[..., None], *arguments: object) -> Callable[[], None]:
+    """A widget's callback on a study or run, which another tab may have deleted meanwhile."""
+
+    def callback() -> None:
+        with suppress(FileNotFoundError):
+            action(*arguments)
+
+    return callback
 
 
 def current() -> tuple[Study | None, Run | None]:
