@@ -139,7 +139,9 @@ def test_one_corrected_cell_changes_the_fingerprint(table, cohort):
 
 def test_roles_are_proposed_from_column_names(table):
     names = {"subject": "ParticipantID", "diagnosis": "DX", "sex": "Gender"}
-    table = table.rename(columns=names).assign(Clinic="A", session_no=1, age_of_acquisition=4.0)
+    table = table.rename(columns=names).assign(
+        Clinic="A", session_no=1, age_of_acquisition=4.0, Q96ID5=1
+    )
     roles = propose_roles(tidy(table))
     assert (roles.subject, roles.label, roles.positive) == ("ParticipantID", "DX", "MCI")
     assert roles.covariates == ("age", "Gender", "education")

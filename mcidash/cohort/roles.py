@@ -37,7 +37,7 @@ _OF_ROW = {"session", "visit", "recording", "conversation", "transcript", "file"
 _LABEL = ["diagnosis", "dx", "label", "class", "status", "group", "normcog", "mci", "impaired"]
 _COVARIATE = ["age", "sex", "gender", "male", "female", "education", "educ", "edu"]
 _SITE = ["site", "centre", "center", "clinic", "scanner"]
-_BOOKKEEPING = r"id|index|(session|visit|recording|conversation|task|trial|row)( (no|number|num))?"
+_BOOKKEEPING = r"(.* )?id|index|(session|visit|recording|conversation|task|trial|row)( no| num\w*)?"
 _IMPAIRED = {
     "mci", "amci", "ad", "dementia", "impaired", "patient", "case", "pd", "p", "probablead",
 }  # fmt: skip
@@ -45,7 +45,7 @@ _UNIMPAIRED = {"nl", "nc", "cn", "hc", "h", "normal", "control", "healthy", "uni
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return re.findall(r"[a-z]+(?:\d+[a-z]+)*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def _named(columns: Iterable[str], words: list[str]) -> list[str]:
@@ -103,7 +103,7 @@ def propose_roles(main: pd.DataFrame, subjects: pd.DataFrame | None = None) -> R
         name
         for name in main
         if name not in (subject, label, site, *covariates)
-        and (re.fullmatch(_BOOKKEEPING, " ".join(_words(name))) or _words(name)[-1:] == ["id"])
+        and re.fullmatch(_BOOKKEEPING, " ".join(_words(name)))
     ]
     return Roles(
         subject=subject,
