@@ -2,6 +2,7 @@
 
 python tasks.py run [mcidash's options]
 python tasks.py test [pytest's options]
+python tasks.py install
 """
 
 import hashlib
@@ -43,12 +44,14 @@ def main(task: str = "", *arguments: str) -> None:
         install("requirements.txt")
         with suppress(KeyboardInterrupt):
             call("mcidash", *arguments)
+    elif task == "install":
+        install("requirements-dev.txt")
     elif task == "test":
         install("requirements-dev.txt")
         call("ruff", "check")
         call("ruff", "format", "--check")
         call("mypy")
-        call("lint-imports")
+        call("lint-imports", "--no-logo")
         call("pytest", *arguments)
     else:
         sys.exit(__doc__)
