@@ -212,4 +212,4 @@ def test_a_gpu_agrees_with_the_cpu_and_with_itself(cohort, device):
     gaps = (on_gpu.predictions.probability - on_cpu.predictions.probability).abs()
     typical = gaps.groupby(on_cpu.predictions.pipeline).median()
     assert typical["none+mlp"] < 1e-4
-    assert typical["deep-paper+mlp"] < 0.02  # a diverging objective magnifies rounding
+    assert typical["deep-paper+mlp"] < 0.02
