@@ -144,6 +144,7 @@ def test_unreadable_files_name_the_cause(data, cause):
 def test_a_workbook_with_several_tables_needs_a_sheet(table, tmp_path):
     with pd.ExcelWriter(tmp_path / "two.xlsx") as writer:
         table.head(5).to_excel(writer, sheet_name="Pilot", index=False)
+        pd.DataFrame({"Notes": ["Wave 2"]}).to_excel(writer, sheet_name="Read me", index=False)
         table.to_excel(writer, sheet_name="Main", index=False)
     with pytest.raises(InputError, match='"Pilot", "Main"'):
         read_table(tmp_path / "two.xlsx")

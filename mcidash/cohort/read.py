@@ -109,7 +109,7 @@ def _workbook(data: bytes, sheet: str | None) -> pd.DataFrame:
     sheets = {
         name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
     }
-    filled = [name for name, cells in sheets.items() if cells.height > 1]
+    filled = [name for name, cells in sheets.items() if min(cells.height, cells.width) > 1]
     if not filled:
         raise InputError("The workbook holds no table.")
     if sheet is None and len(filled) > 1:
