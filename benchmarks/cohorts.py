@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from mcidash.api import simulate_cohort
+from mcidash.api import Cohort, load_cohort, simulate_cohort
 
 SIZES: dict[str, dict[str, Any]] = {
     "small": {"unimpaired": 20, "impaired": 20, "conversations": 12, "markers": 20},
@@ -16,13 +16,25 @@ SIZES: dict[str, dict[str, Any]] = {
 COVARIATES = ["age", "sex", "education"]
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
+def seeded(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
-    options.add_argument("--size", choices=SIZES, default="paper")
     options.add_argument(
-        "--seed", type=int, default=secrets.randbelow(10**6), help="default: a cohort never seen"
+        "--seed", type=int, default=secrets.randbelow(10**6), help="default: one never used"
     )
     return options
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    options = seeded(description)
+    options.add_argument("--size", choices=SIZES, default="paper")
+    return options
+
+
+def simulated(seed: int, **recipe: Any) -> Cohort:
+    table = simulate_cohort(**recipe, seed=seed)
+    return load_cohort(
+        table, subject="subject", label="diagnosis", positive="MCI", covariates=COVARIATES
+    )
 
 
 def write(arguments: argparse.Namespace, folder: str) -> Path:

@@ -5,10 +5,13 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.simulate import simulate_cohort
 from mcidash.errors import InputError
 from mcidash.evaluate.evaluation import evaluate
+from mcidash.evaluate.refits import learning_curve, permutation_test
 from mcidash.evaluate.result import Result
 from mcidash.explain.embedding import tsne
 from mcidash.explain.identity import subject_identification
 from mcidash.explain.importance import permutation_importance
+from mcidash.explain.scorecard import scorecard
+from mcidash.explain.tradeoff import strength_curve, training_losses
 from mcidash.harmonize.estimator import Harmonizer
 
 __all__ = [
@@ -17,9 +20,14 @@ __all__ = [
     "InputError",
     "Result",
     "evaluate",
+    "learning_curve",
     "load_cohort",
     "permutation_importance",
+    "permutation_test",
+    "scorecard",
     "simulate_cohort",
+    "strength_curve",
     "subject_identification",
+    "training_losses",
     "tsne",
 ]

@@ -1,6 +1,5 @@
 """The command line. Commands import what they need, so that `--help` answers at once."""
 
-import csv
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from mcidash import __version__
 from mcidash.classify import CLASSIFIERS
 from mcidash.errors import InputError
 from mcidash.harmonize import HARMONIZERS
-from mcidash.steps import OptionValue
+from mcidash.steps import OptionValue, names_in
 
 if TYPE_CHECKING:
     from mcidash.store.work import Report
@@ -38,7 +37,7 @@ Sheet = Annotated[str | None, _option("The marker table's sheet, in a workbook."
 Seed = Annotated[int, typer.Option(min=0, help="Decides the splits and all other random choices.")]
 Device = Annotated[str, _option("auto, cpu, cuda or mps.", "NAME")]
 Options = Annotated[list[str] | None, _option("As in mlp.epochs=50; repeatable.", "METHOD.NAME=X")]
-_HARMONIZERS = ", ".join(HARMONIZERS)
+_HARMONIZERS = ", ".join([*HARMONIZERS, "deep:COVARIATE"])
 
 
 @app.callback(invoke_without_command=True)
@@ -78,12 +77,21 @@ def evaluate(
     classifier: Annotated[
         list[str] | None, _option(f"{', '.join(CLASSIFIERS)}; repeatable.", "NAME")
     ] = None,
+    preset: Annotated[
+        list[str] | None, _option("Adds pipelines: recommended, covariates or paper.", "NAME")
+    ] = None,
     splits: Annotated[int, _option("Number of subject-wise splits.")] = 100,
     seed: Seed = 0,
     device: Device = "auto",
     option: Options = None,
     inspect: Annotated[
-        bool, typer.Option("--inspect", help="Also subgroups, identification, importance, t-SNE.")
+        bool, typer.Option("--inspect", help="Also scorecard, calibration, subgroups and more.")
+    ] = False,
+    permutations: Annotated[
+        int | None, _option("Test against chance, with this many shuffles.", "N")
+    ] = None,
+    learning_curve: Annotated[
+        bool, typer.Option("--learning-curve", help="Also train on fewer subjects.")
     ] = False,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace other results in DIR.")
@@ -92,7 +100,8 @@ def evaluate(
     """Score every harmonizer with every classifier on identical splits."""
     from mcidash.cohort.build import load_cohort
     from mcidash.evaluate.settings import plan
-    from mcidash.figures.performance import metrics_table
+    from mcidash.figures.comparisons import comparisons_in_brief
+    from mcidash.figures.performance import metrics_table, pooling_note
     from mcidash.store.output import OUTPUT_FILES, evaluate_into
 
     _spare_inputs([out / name for name in OUTPUT_FILES], [table, subjects])
@@ -101,21 +110,40 @@ def evaluate(
         subject=subject,
         label=label,
         positive=positive,
-        covariates=_names(covariates),
+        covariates=names_in(*covariates or ()),
         site=site,
-        exclude=_names(exclude),
-        keep=_names(keep),
+        exclude=names_in(*exclude or ()),
+        keep=names_in(*keep or ()),
         subjects=subjects,
         sheet=sheet,
     )
-    methods, options = (harmonizer or (), classifier or ()), _options(option)
-    settings = plan(cohort, *methods, splits=splits, seed=seed, device=device, options=options)
-    _tell(cohort.notes)
+    settings = plan(
+        cohort,
+        harmonizer or (),
+        classifier or (),
+        presets=preset or (),
+        splits=splits,
+        seed=seed,
+        device=device,
+        options=_options(option),
+    )
+    _tell([*cohort.notes, *filter(None, [pooling_note(settings.pipelines)])])
     with _progress_bars() as report:
-        summary = evaluate_into(out, cohort, settings, report, inspect=inspect, overwrite=overwrite)
+        tables = evaluate_into(
+            out,
+            cohort,
+            settings,
+            report,
+            inspect=inspect,
+            overwrite=overwrite,
+            permutations=permutations,
+            learning_curve=learning_curve,
+        )
     print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
-    shown = metrics_table(summary, "subject", " ({})")
+    shown = metrics_table(tables["metrics"], "subject", " ({})")
     print(shown[["Pipeline", "AUC", "Accuracy"]].to_string(index=False))
+    if "comparisons" in tables:
+        print(comparisons_in_brief(tables["comparisons"]))
     print(f"Wrote {out}")
 
 
@@ -154,38 +182,35 @@ def harmonize(
     if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
         raise InputError("The harmonized table is written as CSV. End --out with .csv.")
     options = _options(option)
-    if set(options) - {HARMONIZERS[harmonizer].name}:
+    method = HARMONIZERS[harmonizer].name
+    if set(options) - {method}:
         raise InputError(f'Only options of "{harmonizer}" apply here.')
     main, people = read_table(table, sheet), read_table(subjects) if subjects else None
     roles = Roles(
         subject=subject,
         label=label,
         positive=positive,
-        covariates=_names(covariates),
+        covariates=names_in(*covariates or ()),
         site=site,
-        exclude=_names(exclude),
-        keep=_names(keep),
+        exclude=names_in(*exclude or ()),
+        keep=names_in(*keep or ()),
     )
     cohort, _ = build_cohort(main, people, roles)
     new = read_table(apply) if apply else main
-    complete = apply and set(roles.covariates) <= set(new)
+    complete = apply and {*roles.covariates, site or subject} <= set(new)
     target = Tables(new, None if complete else people, subject)
-    estimator = Harmonizer(harmonizer, options=options.get(harmonizer), seed=seed, device=device)
+    estimator = Harmonizer(harmonizer, options=options.get(method), seed=seed, device=device)
     _tell(cohort.notes)
     with _progress_bars() as report:
         report("Harmonizing", 0, 1)
-        harmonized, notes = harmonize_table(estimator, cohort, target)
+        harmonized, notes = harmonize_table(
+            estimator, cohort, Tables(main, people, subject), target
+        )
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, csv_bytes(harmonized))
         report("Harmonizing", 1, 1)
     _tell(notes)
     print(f"Wrote {out}")
-
-
-def _names(lists: list[str] | None) -> tuple[str, ...]:
-    """Column names from "a,b". A name with a comma in it goes in double quotes."""
-    rows = csv.reader(lists or (), skipinitialspace=True)
-    return tuple(name.strip() for row in rows for name in row if name.strip())
 
 
 def _options(given: list[str] | None) -> dict[str, dict[str, OptionValue]]:

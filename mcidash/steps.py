@@ -7,13 +7,17 @@ A method is a module with two functions:
 
 `fit` gets the training rows of several splits at once and returns parameters for each. `apply`
 returns harmonized markers (..., rows, markers) or probabilities of impairment (..., rows).
+A harmonizer whose training rows would look unlike new ones also has `apply_to_training`, which is
+given the very rows that it was fitted on.
 """
 
+import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from io import StringIO
 from threading import Event
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +27,7 @@ from mcidash.errors import InputError, listing
 Array = NDArray[Any]
 Params = dict[str, Array]  # plain arrays, so that a fit can be stored without pickle
 OptionValue = bool | int | float
+HISTORY = "history."  # starts the name of a parameter that holds a loss's mean in each epoch
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Rows:
     subject: Array  # (rows,) integer codes
     covariates: Mapping[str, Array]  # each (rows,): floats with NaN, or text with "" for blank
     label: Array | None = None  # (rows,), and only ever for training rows
+    site: Array | None = None  # (rows,) text, with "" for blank
 
     def with_x(self, x: Array) -> "Rows":
         return replace(self, x=x)
@@ -40,7 +46,8 @@ class Rows:
     def take(self, which: Array) -> "Rows":
         """Some of the rows, without their labels."""
         covariates = {name: values[which] for name, values in self.covariates.items()}
-        return Rows(self.x[which], self.subject[which], covariates)
+        site = None if self.site is None else self.site[which]
+        return Rows(self.x[which], self.subject[which], covariates, site=site)
 
 
 @dataclass(frozen=True)
@@ -71,10 +78,18 @@ class Method:
     explanation: str
     module: str
     options: tuple[Option, ...] = ()
-    fixed: Mapping[str, OptionValue] = field(default_factory=dict)  # further arguments of `fit`
+    fixed: Mapping[str, object] = field(default_factory=dict)  # further arguments of `fit`
     uses_torch: bool = False
-    needs_covariates: bool = False
-    needs_subjects: bool = False
+    covariates: Literal["unused", "optional", "needed"] = "unused"
+    needs_site: bool = False
+    needs_labels: bool = False
+    pools_rows: bool = False  # a row's result depends on the other rows of its subject
+    # The covariates that an adversarial harmonizer hides. With none, it hides the subject.
+    against: tuple[str, ...] | None = None
+
+    @property
+    def needs_subjects(self) -> bool:
+        return self.pools_rows or self.against == ()
 
     def resolve(self, given: Mapping[str, OptionValue]) -> dict[str, OptionValue]:
         """Every option's value, checked."""
@@ -94,28 +109,60 @@ class Method:
             values[option.name] = kind(value)
         return values
 
-    def check_covariates(self, names: Sequence[str]) -> None:
-        if self.needs_covariates and not names:
+    def check_columns(self, covariates: Sequence[str], has_site: bool) -> None:
+        if self.covariates == "needed" and not covariates:
             raise InputError(f'"{self.name}" needs at least one covariate, such as age or sex.')
+        if missing := [name for name in self.against or () if name not in covariates]:
+            raise InputError(
+                f'"{self.name}" can hide only covariates, and {listing(missing)} is not among '
+                f"them: {listing(covariates) or 'there are none'}."
+            )
+        if self.needs_site and not has_site:
+            raise InputError(f'"{self.name}" needs a column of sites or scanners.')
 
     def fit(
         self, stack: Sequence[Rows], context: FitContext, options: Mapping[str, OptionValue]
     ) -> list[Params]:
-        return import_module(self.module).fit(stack, context, **self.fixed, **self.resolve(options))
+        against = {} if self.against is None else {"against": self.against}
+        arguments = {**self.fixed, **against, **self.resolve(options)}
+        return import_module(self.module).fit(stack, context, **arguments)
 
     def apply(self, params: Params, rows: Rows) -> Array:
         return import_module(self.module).apply(params, rows)
 
+    def apply_to_training(self, params: Params, rows: Rows) -> Array:
+        module = import_module(self.module)
+        return getattr(module, "apply_to_training", module.apply)(params, rows)
+
 
 class Registry(dict[str, Method]):
-    """Methods by name. An unknown name is an InputError that lists the known ones."""
+    """Methods by name. An unknown name is an InputError that lists the known ones.
+
+    "deep:age,sex" names an adversarial method that hides these covariates.
+    """
 
     def __init__(self, kind: str, *methods: Method) -> None:
         super().__init__((method.name, method) for method in methods)
         self.kind = kind
 
     def __missing__(self, name: str) -> Method:
+        base, _, covariates = name.partition(":")
+        if base in self and self[base].against is not None and (against := names_in(covariates)):
+            return replace(self[base], against=against)
         raise InputError(f'There is no {self.kind} "{name}". Choose from {listing(self, 20)}.')
+
+
+def names_in(*lists: str) -> tuple[str, ...]:
+    """Column names from "a,b". A name with a comma in it goes in double quotes."""
+    rows = csv.reader(lists, skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row if name.strip())
+
+
+def hiding(method: str, covariates: Sequence[str]) -> str:
+    """The name of the method that hides these covariates."""
+    text = StringIO()
+    csv.writer(text).writerow(covariates)
+    return f"{method}:{text.getvalue().rstrip()}"
 
 
 def covariate_arrays(covariates: Any) -> dict[str, Array]:

@@ -18,7 +18,7 @@ with st.container():
             st.caption("Held-out subjects: mean ± SD, and below it the 95% interval.")
             show.table(shown.cohort, metrics_table(summary, "subject"), "performance", summary)
             with st.container(horizontal=True):
-                for page in ("Harmonization", "Performance", "Subgroups", "Markers"):
+                for page in ("Harmonization", "Performance", "Comparisons", "Subgroups", "Markers"):
                     session.link(page, page)
         st.header("Start another run", anchor=False)
 

@@ -4,5 +4,7 @@ router.begin(
     "Harmonization", "How much of each person's own way of speaking is left in the markers?"
 )
 shown = results.open_run()
-harmonization.maps(shown)
+harmonizer = harmonization.maps(shown)
+harmonization.scorecard(shown)
+harmonization.training(shown, harmonizer)
 harmonization.identification(shown)

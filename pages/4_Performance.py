@@ -7,6 +7,7 @@ router.begin("Performance", "How well does each pipeline detect impairment in he
 shown = results.open_run()
 cohort, pipelines, splits = shown.cohort, shown.settings.pipelines, shown.status.splits
 level = results.pick_level()
+results.note_pooling(pipelines, level)
 
 summary, curves = cached.metrics(shown.run, splits), cached.roc(shown.run, splits)
 st.caption(

@@ -14,7 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mcidash.api import Harmonizer, InputError
-from mcidash.harmonize import HARMONIZERS, scaling
+from mcidash.fitting import scaling
+from mcidash.harmonize import HARMONIZERS
 from samples import COVARIATES, markers_of
 
 

@@ -54,3 +54,33 @@ CLASSIFIERS = Registry(
         uses_torch=True,
     ),
 )
+
+# Classifiers of subjects. Each is a whole pipeline: harmonizing would erase what it reads.
+RECIPES = Registry(
+    "recipe",
+    Method(
+        "recommended",
+        "Recommended",
+        "Three models of each subject's conversations as a whole, blended and calibrated.",
+        "mcidash.classify.blend",
+        fixed={"with_covariates": False},
+        pools_rows=True,
+    ),
+    Method(
+        "covariates-only",
+        "Covariates only",
+        "Logistic regression on the covariates, with no markers.",
+        "mcidash.classify.covariates",
+        covariates="needed",
+        pools_rows=True,
+    ),
+    Method(
+        "covariates-and-markers",
+        "Covariates and markers",
+        "The recommended pipeline, with the covariates added.",
+        "mcidash.classify.blend",
+        fixed={"with_covariates": True},
+        covariates="needed",
+        pools_rows=True,
+    ),
+)

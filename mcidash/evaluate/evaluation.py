@@ -23,6 +23,7 @@ def evaluate(
     harmonizers: Sequence[str] = (),
     classifiers: Sequence[str] = (),
     *,
+    presets: Sequence[str] = (),
     splits: int = 100,
     seed: int = 0,
     device: str = "auto",
@@ -31,12 +32,23 @@ def evaluate(
 ) -> Result:
     """Score every harmonizer with every classifier on identical subject-wise splits.
 
-    `options` maps a method's name to its options. `progress(done, total)` is called as splits
-    finish; an exception raised in it cancels the evaluation.
+    `presets` add named pipelines, and `options` maps a method's name to its options.
+    `progress(done, total)` is called as splits finish; an exception raised in it cancels the work.
     """
     settings = plan(
-        cohort, harmonizers, classifiers, splits=splits, seed=seed, device=device, options=options
+        cohort,
+        harmonizers,
+        classifiers,
+        presets=presets,
+        splits=splits,
+        seed=seed,
+        device=device,
+        options=options,
     )
+    return evaluate_as_planned(cohort, settings, progress)
+
+
+def evaluate_as_planned(cohort: Cohort, settings: Settings, progress: Progress) -> Result:
     stacks: list[FinishedStack] = []
     run_splits(cohort, settings, stacks.append, progress)
     return Result.from_stacks(cohort, settings, stacks)
@@ -50,7 +62,7 @@ def run_splits(
     finished: Collection[int] = (),
 ) -> None:
     """Fit the splits that are not `finished`, and hand each stack of them to `keep`."""
-    size = _stack_size(cohort, settings)
+    size = stack_size(cohort, settings)
     # Where stacks are slow, two single splits go ahead, so that there is soon something to show.
     slow = settings.device == "cpu" and len(cohort.markers) > _SLOW_ROWS
     ahead = min(2, settings.splits) if slow else 0
@@ -63,7 +75,7 @@ def run_splits(
         lambda splits, stop: run_stack(cohort, rows, settings, splits, stop),
         units,
         settings.methods,
-        unit_bytes=size * _member_bytes(cohort) + 3 * rows.x.nbytes,
+        unit_bytes=stack_bytes(cohort, settings),
         device=settings.device,
     )
     with closing(stacks):
@@ -73,13 +85,18 @@ def run_splits(
             progress(done, settings.splits)
 
 
+def stack_bytes(cohort: Cohort, settings: Settings) -> int:
+    """A stack's members, and three double-precision copies of the markers on the way there."""
+    return stack_size(cohort, settings) * _member_bytes(cohort) + 24 * cohort.markers.size
+
+
 def _member_bytes(cohort: Cohort) -> int:
     """Scaled, harmonized and stacked copies of the rows, and a network's state and activations."""
     rows, markers = cohort.markers.shape
     return 4 * markers * (3 * rows + 8 * batch_size(rows) + 1500)
 
 
-def _stack_size(cohort: Cohort, settings: Settings) -> int:
+def stack_size(cohort: Cohort, settings: Settings) -> int:
     """Depends on the job and not on the computer, so that a seed gives the same stacks anywhere."""
     size = _STACK_BYTES[settings.device] // _member_bytes(cohort)
     if settings.device == "cpu":

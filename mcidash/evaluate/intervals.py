@@ -6,16 +6,40 @@ from scipy.special import stdtrit
 
 from mcidash.steps import Array
 
+MIN_SUBJECTS = 5  # of each class that a figure rests on; with fewer it cannot be judged
 
-def over_splits(values: pd.DataFrame, held_out_ratio: float) -> pd.DataFrame:
-    """(splits, quantities) -> each quantity's mean, sd, low and high.
 
-    The corrected t interval of Nadeau and Bengio. SD / √splits would shrink to nothing with more
-    splits, although they bring no new subjects.
+def standard_error(values: pd.DataFrame, held_out_share: float) -> pd.Series:
+    """Of each mean over splits: (splits, quantities) -> (quantities,).
+
+    SD / √splits would shrink to nothing with more splits, although they bring no new subjects.
+    Scoring all subjects would leave `held_out_share` of one split's variance. Each subject also
+    helps train the models that score the others, which up to doubles that. Nadeau and Bengio
+    allow a quarter more instead, and cover under 90% when the signal is weak.
     """
-    splits, mean, sd = len(values), values.mean(), values.std()
-    half = stdtrit(splits - 1, 0.975) * sd * np.sqrt(1 / splits + held_out_ratio)
-    return pd.DataFrame({"mean": mean, "sd": sd, "low": mean - half, "high": mean + half})
+    return values.std() * np.sqrt(1 / len(values) + 2 * held_out_share)
+
+
+def over_splits(values: pd.DataFrame, held_out_share: float) -> pd.DataFrame:
+    """(splits, quantities) -> each quantity's mean, sd, and t interval as low and high."""
+    mean, half = values.mean(), standard_error(values, held_out_share)
+    half *= stdtrit(len(values) - 1, 0.975)
+    return pd.DataFrame({"mean": mean, "sd": values.std(), "low": mean - half, "high": mean + half})
+
+
+def of_shares(
+    values: pd.DataFrame, held_out_share: float, fewest: Array, most: Array | float = np.inf
+) -> pd.DataFrame:
+    """The same for quantities from 0 to 1, whose variance shrinks towards either end.
+
+    Splits that all agree, as on a perfect score, give no variance but no certainty either. The
+    sample size is then `fewest`, the number of subjects that a quantity rests on. It is never
+    more than `most`.
+    """
+    mean, variance = values.mean(), standard_error(values, held_out_share) ** 2
+    size = (mean * (1 - mean) / variance).mask(variance < 1e-20, fewest)
+    low, high = wilson(mean.to_numpy(), np.minimum(size.to_numpy(), most), np.array(len(values)))
+    return pd.DataFrame({"mean": mean, "sd": values.std(), "low": low, "high": high})
 
 
 def over_subjects(estimate: Array, without_each: Array, fewest: Array) -> tuple[Array, Array]:

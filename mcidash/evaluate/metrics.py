@@ -4,14 +4,14 @@ Every metric is a ratio of five sums, the tallies. Keeping them for each subject
 makes it cheap to ask what a metric would be without that subject.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.intervals import over_splits, wilson
-from mcidash.evaluate.splits import held_out_ratio
+from mcidash.evaluate.intervals import of_shares
+from mcidash.evaluate.splits import held_out_share
 from mcidash.steps import Array
 
 METRICS = ("auc", "f1", "accuracy", "sensitivity", "specificity")
@@ -19,7 +19,9 @@ LEVELS = ("row", "subject")
 TALLIES = ["positives", "negatives", "true_positives", "true_negatives", "pairs"]
 
 
-def by_level(predictions: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
+def by_level(
+    predictions: pd.DataFrame, levels: Sequence[str] = LEVELS
+) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """For each pipeline and level, what is scored: split, subject, label, score and the call.
 
     A subject's score is the mean probability of their rows, and their call the majority vote.
@@ -34,9 +36,14 @@ def by_level(predictions: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame
                 "called": part.probability > 0.5,
             }
         )
-        subjects = rows.groupby(["split", "subject"], as_index=False).mean()
-        yield pipeline, "row", rows
-        yield pipeline, "subject", subjects.assign(called=subjects.called > 0.5)
+        if "row" in levels:
+            yield pipeline, "row", rows
+        if "subject" in levels:
+            grouped = rows.groupby(["split", "subject"], as_index=False)
+            subjects, ends = grouped.mean(), grouped.score.agg(["min", "max"])
+            # The rounding of a mean must not break a tie between subjects with one same score.
+            score = subjects.score.clip(ends["min"], ends["max"])
+            yield pipeline, "subject", subjects.assign(score=score, called=subjects.called > 0.5)
 
 
 def _above(scores: Array, others: Array) -> Array:
@@ -93,13 +100,11 @@ def subjects_behind(impaired: int, unimpaired: int) -> Array:
 
 def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
     """Columns: pipeline, level, metric, mean, sd, low, high."""
-    ratio, parts = held_out_ratio(cohort), {}
+    share, parts = held_out_share(cohort), {}
     for pipeline, level, units in by_level(predictions):
-        table = over_splits(per_split(tallies(units)), ratio).clip(0, 1)
-        # Splits that all agree, as on a perfect score, give no variance but no certainty either.
         labels = units.groupby("subject").label.first()
-        size, agreed = subjects_behind(labels.sum(), (1 - labels).sum()), table.sd < 1e-12
-        bounds = np.transpose(wilson(table["mean"].to_numpy(), size, size))
-        table.loc[agreed, ["low", "high"]] = bounds[agreed]
-        parts[pipeline, level] = table
+        fewest = subjects_behind(labels.sum(), (1 - labels).sum())
+        # A share of subjects is no more certain than if each had been called once.
+        most = np.array([np.inf, len(labels), *fewest[2:]]) if level == "subject" else np.inf
+        parts[pipeline, level] = of_shares(per_split(tallies(units)), share, fewest, most)
     return pd.concat(parts, names=["pipeline", "level", "metric"]).reset_index()

@@ -7,6 +7,7 @@ beats sharing every product among the cores, and the result does not depend on h
 import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from importlib import import_module
 from threading import Event
 from typing import TypeVar
@@ -65,3 +66,29 @@ def in_parallel(
             pool.shutdown(cancel_futures=True)
             if torch:
                 torch.set_num_threads(threads)
+
+
+def gather(
+    work: Callable[[Unit, Event], Done],
+    units: Sequence[Unit],
+    methods: Sequence[Method],
+    progress: Progress,
+    *,
+    unit_bytes: int,
+    device: str = "cpu",
+) -> list[Done]:
+    """Every unit's result, in the units' order."""
+    finishing = in_parallel(
+        lambda index, stop: (index, work(units[index], stop)),
+        range(len(units)),
+        methods,
+        unit_bytes=unit_bytes,
+        device=device,
+    )
+    found = {}
+    progress(0, len(units))
+    with closing(finishing):
+        for index, done in finishing:
+            found[index] = done
+            progress(len(found), len(units))
+    return [found[index] for index in range(len(units))]

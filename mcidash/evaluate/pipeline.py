@@ -7,12 +7,13 @@ from threading import Event
 import numpy as np
 import pandas as pd
 
-from mcidash.classify import CLASSIFIERS
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError
-from mcidash.evaluate.settings import Pipeline, Settings
-from mcidash.evaluate.splits import held_out, stream
-from mcidash.harmonize import HARMONIZERS, scaling
+from mcidash.evaluate.presets import Pipeline
+from mcidash.evaluate.settings import Settings
+from mcidash.evaluate.splits import held_out, stream, trained_on
+from mcidash.fitting import scaling
+from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import Array, FitContext, Params, Rows
 
 
@@ -31,7 +32,7 @@ class SplitFit:
 
     def classify(self, pipeline: Pipeline, harmonized: Rows) -> Array:
         params = self.steps[f"classifier:{pipeline.name}"]
-        return CLASSIFIERS[pipeline.classifier].apply(params, harmonized)
+        return pipeline.methods[1].apply(params, harmonized)
 
     def predict(self, settings: Settings, scaled: Rows) -> dict[str, Array]:
         """Each pipeline's probabilities of impairment."""
@@ -46,14 +47,23 @@ class FinishedStack:
 
 
 def run_stack(
-    cohort: Cohort, rows: Rows, settings: Settings, splits: Sequence[int], stop: Event
+    cohort: Cohort,
+    rows: Rows,
+    settings: Settings,
+    splits: Sequence[int],
+    stop: Event,
+    share: float = 1,
 ) -> FinishedStack:
-    """Fit every pipeline on these splits, and score the subjects that each split holds out."""
+    """Fit every pipeline on these splits, and score the subjects that each split holds out.
+
+    Training uses this `share` of the other subjects.
+    """
     labels = cohort.label.to_numpy()
     held = [held_out(cohort, settings.seed, split) for split in splits]
     fits, training = [], []
-    for mask in held:
-        raw = replace(rows.take(~mask), label=labels[~mask])
+    for split in splits:
+        used = trained_on(cohort, settings.seed, split, share)
+        raw = replace(rows.take(used), label=labels[used])
         fits.append(SplitFit({"scaling": scaling.fit(raw.x)}))
         training.append(fits[-1].scale(raw))
     _fit(fits, training, settings, splits, stop)
@@ -86,10 +96,14 @@ def _fit(
             fit.steps[step] = params
 
     for name in settings.harmonizers:
-        fitted = HARMONIZERS[name].fit(scaled, context(name), settings.options[name])
+        method = HARMONIZERS[name]
+        fitted = method.fit(scaled, context(method.name), settings.options[method.name])
         keep(f"harmonizer:{name}", fitted)
-        harmonized = [fit.harmonize(name, rows) for fit, rows in zip(fits, scaled, strict=True)]
+        harmonized = [
+            rows.with_x(method.apply_to_training(params, rows))
+            for params, rows in zip(fitted, scaled, strict=True)
+        ]
         for pipeline in (p for p in settings.pipelines if p.harmonizer == name):
-            method = CLASSIFIERS[pipeline.classifier]
+            method = pipeline.methods[1]
             fitted = method.fit(harmonized, context(method.name), settings.options[method.name])
             keep(f"classifier:{pipeline.name}", fitted)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate import metrics, roc, subgroups
+from mcidash.evaluate import comparisons, metrics, roc, subgroups
+from mcidash.evaluate.decisions import Decisions
 from mcidash.evaluate.pipeline import FinishedStack, SplitFit
 from mcidash.evaluate.settings import Settings
 
@@ -29,6 +30,17 @@ class Result:
     def metrics(self) -> pd.DataFrame:
         """Mean, SD and 95% interval over the splits, by pipeline, level and metric."""
         return metrics.summarize(self.cohort, self.predictions)
+
+    def compare(
+        self, reference: str | None = None, *, level: str = "subject", metric: str = "auc"
+    ) -> pd.DataFrame:
+        """Paired differences from one pipeline, or between all, with Holm's correction."""
+        scores = comparisons.scores(self.predictions, level, metric)
+        return comparisons.compare(self.cohort, scores, reference)
+
+    def decisions(self, pipeline: str, *, level: str = "subject") -> Decisions:
+        """One pipeline's calibration, net benefit and results at any threshold."""
+        return Decisions.of(self.predictions, pipeline, level)
 
     def roc(self) -> pd.DataFrame:
         """Mean ROC curve over the splits, by pipeline and level."""

@@ -1,27 +1,16 @@
 """What to evaluate."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
 
 from pydantic import BaseModel
 
-from mcidash.classify import CLASSIFIERS
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
-from mcidash.harmonize import HARMONIZERS
+from mcidash.evaluate.presets import Pipeline, methods_of, pipelines_for, preset
 from mcidash.steps import Method, OptionValue
 from mcidash.training.devices import resolve_device
 
 MAX_SPLITS = 10_000
-
-
-class Pipeline(BaseModel, frozen=True):
-    name: str
-    harmonizer: str
-    classifier: str
-
-
-RECOMMENDED = Pipeline(name="recommended", harmonizer="none", classifier="elasticnet")
 
 
 class Settings(BaseModel, frozen=True):
@@ -39,12 +28,24 @@ class Settings(BaseModel, frozen=True):
 
     @property
     def methods(self) -> list[Method]:
-        return _methods(self.pipelines)
+        return methods_of(self.pipelines)
 
+    @property
+    def before_and_after(self) -> list[str]:
+        return list(dict.fromkeys(["none", *self.harmonizers]))
 
-def _methods(pipelines: Sequence[Pipeline]) -> list[Method]:
-    used = [m for p in pipelines for m in (HARMONIZERS[p.harmonizer], CLASSIFIERS[p.classifier])]
-    return list({method.name: method for method in used}.values())
+    def only(self, *names: str) -> "Settings":
+        known = {pipeline.name: pipeline for pipeline in self.pipelines}
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(
+                f"There is no pipeline {listing(unknown)}. This run has {listing(known, 20)}."
+            )
+        return self.with_pipelines([known[name] for name in names])
+
+    def with_pipelines(self, pipelines: Sequence[Pipeline]) -> "Settings":
+        """The same splits and options for other pipelines."""
+        options = {m.name: m.resolve(self.options.get(m.name, {})) for m in methods_of(pipelines)}
+        return self.model_copy(update={"pipelines": tuple(pipelines), "options": options})
 
 
 def plan(
@@ -52,19 +53,23 @@ def plan(
     harmonizers: Sequence[str] = (),
     classifiers: Sequence[str] = (),
     *,
+    presets: Sequence[str] = (),
     splits: int = 100,
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, Mapping[str, OptionValue]] | None = None,
 ) -> Settings:
-    """Check a request, and pair every harmonizer with every classifier."""
-    pairs = dict.fromkeys(product(_names(harmonizers, "none"), _names(classifiers, "logistic")))
-    pipelines = [Pipeline(name=f"{h}+{c}", harmonizer=h, classifier=c) for h, c in pairs]
-    if not harmonizers and not classifiers:
-        pipelines = [RECOMMENDED]
-    methods = _methods(pipelines)
-    for method in methods:
-        method.check_covariates(list(cohort.covariates))
+    """Check a request: the presets' pipelines, then every harmonizer with every classifier."""
+    named = [
+        [given] if isinstance(given, str) else given
+        for given in (harmonizers, classifiers, presets)
+    ]
+    covariates = list(cohort.covariates)
+    pipelines = pipelines_for(covariates, *named) or preset("recommended", covariates)
+    for pipeline in pipelines:
+        for method in pipeline.methods:
+            method.check_columns(covariates, cohort.site is not None)
+    methods = methods_of(pipelines)
     if splits not in range(1, MAX_SPLITS + 1):
         raise InputError(f"Splits must be a whole number from 1 to {MAX_SPLITS:,}.")
     if seed < 0:
@@ -79,7 +84,3 @@ def plan(
         device=resolve_device(device, needed=any(method.uses_torch for method in methods)),
         options={m.name: m.resolve(options.get(m.name, {})) for m in methods},
     )
-
-
-def _names(given: Sequence[str], default: str) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given or [default]

@@ -15,20 +15,32 @@ def stream(seed: int, split: int, purpose: str) -> np.random.Generator:
 
 def held_out(cohort: Cohort, seed: int, split: int) -> Array:
     """Which rows a split holds out: all those of a fifth of each diagnosis, rounded up."""
-    rng = stream(seed, split, "split")
-    labels = cohort.subject_labels
-    draw = rng.permutation(len(labels))
-    chosen = np.zeros(len(labels), bool)
-    for label in (0, 1):
-        subjects = draw[labels[draw] == label]
+    chosen = np.zeros(len(cohort.subject_labels), bool)
+    for subjects in _drawn(cohort, seed, split):
         chosen[subjects[: _fifth(len(subjects))]] = True
     return chosen[cohort.subject_codes]
 
 
-def held_out_ratio(cohort: Cohort) -> float:
-    """Held-out subjects per training subject."""
+def trained_on(cohort: Cohort, seed: int, split: int, share: float = 1) -> Array:
+    """The rows of this share of each diagnosis's other subjects, and of at least three."""
+    chosen = np.zeros(len(cohort.subject_labels), bool)
+    for subjects in _drawn(cohort, seed, split):
+        others = subjects[_fifth(len(subjects)) :]
+        chosen[others[: max(3, round(share * len(others)))]] = True
+    return chosen[cohort.subject_codes]
+
+
+def _drawn(cohort: Cohort, seed: int, split: int) -> list[Array]:
+    """Each diagnosis's subjects, in the split's random order."""
+    labels = cohort.subject_labels
+    draw = stream(seed, split, "split").permutation(len(labels))
+    return [draw[labels[draw] == label] for label in (0, 1)]
+
+
+def held_out_share(cohort: Cohort) -> float:
+    """The share of the subjects that a split holds out."""
     held = sum(_fifth(int(count)) for count in np.bincount(cohort.subject_labels))
-    return held / (len(cohort.subject_labels) - held)
+    return held / len(cohort.subject_labels)
 
 
 def _fifth(count: int) -> int:
@@ -38,4 +50,6 @@ def _fifth(count: int) -> int:
 def all_rows(cohort: Cohort) -> Rows:
     """The cohort's raw markers, without labels."""
     markers = np.ascontiguousarray(cohort.markers.to_numpy(np.float64))
-    return Rows(markers, cohort.subject_codes, covariate_arrays(cohort.covariates))
+    covariates = covariate_arrays(cohort.attributes)
+    site = None if cohort.site is None else covariates.pop(cohort.site)
+    return Rows(markers, cohort.subject_codes, covariates, site=site)

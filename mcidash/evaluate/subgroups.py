@@ -8,11 +8,9 @@ import pandas as pd
 from mcidash.cohort.bands import MAX_GROUPS, groups
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
-from mcidash.evaluate.intervals import over_subjects
+from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
 from mcidash.evaluate.metrics import by_level, from_tallies, per_split, subjects_behind, tallies
 from mcidash.steps import Array
-
-MIN_SUBJECTS = 3  # in each class that a metric needs, for it to get an interval
 
 
 def summarize(

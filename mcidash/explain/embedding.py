@@ -1,6 +1,5 @@
 """t-SNE maps of the conversations before and after each harmonizer (the paper's Figure 2)."""
 
-from contextlib import closing
 from threading import Event
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from openTSNE import TSNE
 
 from mcidash.errors import InputError
-from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
+from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, stream
 from mcidash.steps import Array
@@ -34,21 +33,20 @@ def tsne(
     scaled = fit.scale(all_rows(cohort).take(chosen))
     columns = {"row": cohort.label.index[chosen], "held_out": held_out(cohort, seed, split)[chosen]}
 
-    names = list(dict.fromkeys(["none", *result.settings.harmonizers]))
+    names = result.settings.before_and_after
     random_state = int(rng.integers(2**31))
-    work = in_parallel(
-        lambda name, stop: (name, _embed(fit.harmonize(name, scaled).x, random_state, stop)),
+    maps = gather(
+        lambda name, stop: _embed(fit.harmonize(name, scaled).x, random_state, stop),
         names,
         result.settings.methods,
+        progress,
         unit_bytes=8 * scaled.x.nbytes,
     )
-    maps = {}
-    progress(0, len(names))
-    with closing(work):
-        for name, (x, y) in work:
-            maps[name] = pd.DataFrame({"harmonizer": name} | columns | {"x": x, "y": y})
-            progress(len(maps), len(names))
-    return pd.concat([maps[name] for name in names], ignore_index=True)
+    parts = [
+        pd.DataFrame({"harmonizer": name} | columns | {"x": x, "y": y})
+        for name, (x, y) in zip(names, maps, strict=True)
+    ]
+    return pd.concat(parts, ignore_index=True)
 
 
 def _embed(x: Array, random_state: int, stop: Event) -> Array:

@@ -1,22 +1,22 @@
 """How well a subject can be told from their markers (Table 2 of Hoang et al. 2024)."""
 
-from contextlib import closing
+from itertools import product
 from threading import Event
 
 import numpy as np
 import pandas as pd
 
-from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
+from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, stream
 from mcidash.explain import probes
 from mcidash.steps import Array, FitContext, Rows
 
-SPLITS = 10
+SPLITS = 5
 MAX_SUBJECTS = 100
 MAX_ROWS_PER_SUBJECT = 200
-_STACK = 5
 _KEYS = ["harmonizer", "subjects", "probe"]
+_MEANS = ["chance", "count", "change"]
 
 
 def subject_identification(result: Result, *, progress: Progress = no_progress) -> pd.DataFrame:
@@ -26,42 +26,45 @@ def subject_identification(result: Result, *, progress: Progress = no_progress) 
     count (of subjects) and change (mean squared change of the z-scored markers). It is empty if
     subjects have no repeated conversations.
     """
-    rows, splits = all_rows(result.cohort), list(result.fits)[:SPLITS]
-    units = [
-        (name, seen, splits[start : start + _STACK])
-        for name in dict.fromkeys(["none", *result.settings.harmonizers])
-        for seen in ("seen", "unseen")
-        for start in range(0, len(splits), _STACK)
-    ]
-    work = in_parallel(
-        lambda index, stop: (index, _identify(result, rows, *units[index], stop)),
-        range(len(units)),
+    rows = all_rows(result.cohort)
+    found = gather(
+        lambda unit, stop: identify(result, rows, *unit, stop),
+        list(product(result.settings.before_and_after, ("seen", "unseen"))),
         result.settings.methods,
-        unit_bytes=_STACK * 2 * rows.x[: MAX_SUBJECTS * MAX_ROWS_PER_SUBJECT].nbytes,
+        progress,
+        unit_bytes=SPLITS * 2 * rows.x[: MAX_SUBJECTS * MAX_ROWS_PER_SUBJECT].nbytes + 2**28,
     )
-    found = {}
-    progress(0, len(units))
-    with closing(work):
-        for index, records in work:
-            found[index] = records
-            progress(len(found), len(units))
-    table = pd.DataFrame(
-        [record for index in sorted(found) for record in found[index]],
-        columns=[*_KEYS, "accuracy", "chance", "count", "change"],
-    )
-    return table.groupby(_KEYS, sort=False, as_index=False).agg(
-        mean=("accuracy", "mean"),
-        sd=("accuracy", "std"),
-        **{name: (name, "mean") for name in ("chance", "count", "change")},
+    return (
+        pd.concat(found)
+        .groupby(_KEYS, sort=False, as_index=False)
+        .agg(mean=("accuracy", "mean"), sd=("accuracy", "std"), **{n: (n, "mean") for n in _MEANS})
     )
 
 
-def _identify(
-    result: Result, rows: Rows, name: str, seen: str, splits: list[int], stop: Event
-) -> list[tuple[object, ...]]:
+def best_probe(identification: pd.DataFrame) -> pd.DataFrame:
+    """For each harmonizer and kind of subjects, the row of the probe that did best."""
+    ranked = identification.sort_values("mean", ascending=False, kind="stable")
+    return ranked.drop_duplicates(["harmonizer", "subjects"])
+
+
+def marker_change(result: Result, name: str) -> float:
+    """The mean squared change of the held-out subjects' z-scores, over the first splits."""
+    rows, changes = all_rows(result.cohort), []
+    for split, fit in list(result.fits.items())[:SPLITS]:
+        scaled = fit.scale(rows.take(held_out(result.cohort, result.settings.seed, split)))
+        changes.append(_change(scaled, fit.harmonize(name, scaled)))
+    return float(np.mean(changes))
+
+
+def _change(before: Rows, after: Rows) -> float:
+    return float(np.square(after.x - before.x, dtype=np.float64).mean())
+
+
+def identify(result: Result, rows: Rows, name: str, seen: str, stop: Event) -> pd.DataFrame:
+    """A row for each probe on each of the first splits."""
     seed, tasks, facts, rngs = result.settings.seed, [], [], []
-    for split in splits:
-        rng, fit = stream(seed, split, f"identity {seen}"), result.fits[split]
+    for split, fit in list(result.fits.items())[:SPLITS]:
+        rng = stream(seed, split, f"identity {seen}")
         eligible = held_out(result.cohort, seed, split) == (seen == "unseen")
         if (parts := _divide(rows.subject, eligible, rng)) is None:
             continue
@@ -69,16 +72,17 @@ def _identify(
         scaled = [fit.scale(rows.take(part)) for part in parts]
         train, test = (fit.harmonize(name, part) for part in scaled)
         sizes = np.unique(test.subject, return_counts=True)[1]
-        change = np.square(test.x - scaled[1].x, dtype=np.float64).mean()
         tasks.append((train, test))
-        facts.append((sizes.max() / sizes.sum(), len(sizes), change))
+        facts.append((sizes.max() / sizes.sum(), len(sizes), _change(scaled[1], test)))
         rngs.append(rng)
     context = FitContext(rngs, "cpu", stop)
-    return [
+    records = [
         (name, seen, probe, accuracy, *fact)
         for probe in probes.PROBES
         for accuracy, fact in zip(probes.accuracies(probe, tasks, context), facts, strict=True)
     ]
+    numbers = ["accuracy", *_MEANS]
+    return pd.DataFrame(records, columns=[*_KEYS, *numbers]).astype(dict.fromkeys(numbers, float))
 
 
 def _divide(subject: Array, eligible: Array, rng: np.random.Generator) -> list[Array] | None:

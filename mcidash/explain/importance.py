@@ -1,6 +1,6 @@
 """Permutation importance through the whole pipeline (Table 5 of Hoang et al. 2024)."""
 
-from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError
 from mcidash.evaluate.intervals import over_splits
 from mcidash.evaluate.metrics import LEVELS, auc
-from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
+from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.result import Result
-from mcidash.evaluate.splits import all_rows, held_out, held_out_ratio, stream
+from mcidash.evaluate.splits import all_rows, held_out, held_out_share, stream
 from mcidash.steps import Array, Rows
 
 _BLOCK_CELLS = 2**19  # shuffled copies of the held-out rows that go through at once
@@ -36,31 +36,31 @@ def auc_drops(
     if count < 1:
         raise InputError("Permutation importance needs at least one repeat.")
     rows = all_rows(result.cohort)
-    work = in_parallel(
-        lambda split, _: (split, _split_drops(result, rows, split, count)),
+    pipelines = [p.name for p in result.settings.pipelines if not p.is_reference]
+    if not pipelines:
+        return pd.DataFrame(columns=["pipeline", "level", "marker", "split", "drop"])
+    explained = replace(result, settings=result.settings.only(*pipelines))
+    drops = gather(
+        lambda split, _: _split_drops(explained, rows, split, count),
         list(result.fits),
         result.settings.methods,
+        progress,
         unit_bytes=2 * rows.x.nbytes,
     )
-    drops = {}
-    progress(0, len(result.fits))
-    with closing(work):
-        for split, values in work:
-            drops[split] = values
-            progress(len(drops), len(result.fits))
-    pipelines = [pipeline.name for pipeline in result.settings.pipelines]
     index = pd.MultiIndex.from_product(
         [pipelines, LEVELS, result.cohort.markers.columns, result.fits],
         names=["pipeline", "level", "marker", "split"],
     )
-    values = np.stack([drops[split] for split in result.fits], axis=-1)
+    values = np.stack(drops, axis=-1)
     return pd.DataFrame({"drop": values.ravel()}, index).reset_index()
 
 
 def summarize(cohort: Cohort, drops: pd.DataFrame) -> pd.DataFrame:
+    if drops.empty:
+        return pd.DataFrame(columns=["pipeline", "level", "marker", "mean", "sd", "low", "high"])
     parts = {
         key: over_splits(
-            part.pivot(index="split", columns="marker", values="drop"), held_out_ratio(cohort)
+            part.pivot(index="split", columns="marker", values="drop"), held_out_share(cohort)
         ).sort_values("mean", ascending=False, kind="stable")
         for key, part in drops.groupby(["pipeline", "level"], sort=False)
     }

@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier
 from torch import Tensor
 
-from mcidash.harmonize import scaling
+from mcidash.fitting import scaling
 from mcidash.steps import FitContext, Rows
 from mcidash.training.engine import Member, Weights, train
 from mcidash.training.network import cross_entropy, forward, initial, outputs
 
-PROBES = {"logistic": [], "mlp": [64]}  # hidden layers
+PROBES = ("logistic", "mlp", "trees")
+_HIDDEN = {"logistic": [], "mlp": [64]}
 
 
 def accuracies(probe: str, tasks: Sequence[tuple[Rows, Rows]], context: FitContext) -> list[float]:
     """Train on the first rows of each pair, and score on the second."""
+    if probe == "trees":
+        return [_trees(*task, rng) for task, rng in zip(tasks, context.rngs, strict=True)]
     members, tests = [], []
     for (training, test), rng in zip(tasks, context.rngs, strict=True):
         subjects, who = np.unique(training.subject, return_inverse=True)
         # Rescaled, so that a harmonizer cannot hide subjects by shrinking or inflating markers.
         scale = scaling.fit(training.x.astype(np.float64))
-        start = initial(rng, "probe", [training.x.shape[1], *PROBES[probe], len(subjects)])
+        start = initial(rng, "probe", [training.x.shape[1], *_HIDDEN[probe], len(subjects)])
         members.append(Member(start, (scaling.apply(scale, training.x.astype(np.float64)), who)))
         tests.append((scaling.apply(scale, test.x.astype(np.float64)), subjects, test.subject))
     trained = train(members, _loss, context, epochs=40, learning_rate=1e-2)
@@ -28,6 +32,17 @@ def accuracies(probe: str, tasks: Sequence[tuple[Rows, Rows]], context: FitConte
         float(np.mean(subjects[outputs(params, "probe", x).argmax(axis=1)] == truth))
         for params, (x, subjects, truth) in zip(trained, tests, strict=True)
     ]
+
+
+def _trees(training: Rows, test: Rows, rng: np.random.Generator) -> float:
+    seed = int(rng.integers(2**31))
+    # Leaves of several rows, in a large sample, identify as well and take a fraction of the memory.
+    leaf = 1 + len(training.x) // 1000
+    forest = ExtraTreesClassifier(50, min_samples_leaf=leaf, random_state=seed)
+    # Each row twice, where rows are so few that scikit-learn would take the ids for measurements.
+    rows = np.tile(np.arange(len(training.x)), 2 if len(training.x) < 200 else 1)
+    forest.fit(training.x[rows], training.subject[rows])
+    return float(np.mean(forest.predict(test.x) == test.subject))
 
 
 def _loss(weights: Weights, x: Tensor, who: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
 from mcidash.figures.numbers import mean_sd
 
-_PROBE_TITLES = {"logistic": "Logistic regression", "mlp": "Neural network"}
+_PROBE_TITLES = {"logistic": "Logistic regression", "mlp": "Neural network", "trees": "Trees"}
 _SUBJECT_TITLES = {"seen": "Seen in training", "unseen": "Held out"}
 _MAX_LEGEND = 12
 
@@ -59,15 +59,16 @@ def tsne_map(cohort: Cohort, points: pd.DataFrame, colouring: pd.Series, title: 
 
 def identification_table(identification: pd.DataFrame) -> pd.DataFrame:
     lines = []
-    for (subjects, probe), part in identification.groupby(["subjects", "probe"], sort=False):
+    for (subjects, harmonizer), part in identification.groupby(
+        ["subjects", "harmonizer"], sort=False
+    ):
         first = part.iloc[0]
-        line = {
-            "Subjects": f"{_SUBJECT_TITLES[subjects]} ({first['count']:.0f})",
-            "Classifier": _PROBE_TITLES[probe],
-            "Chance": f"{first.chance:.2f}",
-        }
-        for row in part.itertuples():
-            title = "Before" if row.harmonizer == "none" else f"After {row.harmonizer}"
-            line[title] = mean_sd(row.mean, row.sd)
-        lines.append(line)
-    return pd.DataFrame(lines)
+        lines.append(
+            {
+                "Subjects": f"{_SUBJECT_TITLES[subjects]} ({first['count']:.0f})",
+                "Markers": "Before" if harmonizer == "none" else f"After {harmonizer}",
+                "Chance": f"{first.chance:.2f}",
+            }
+            | {_PROBE_TITLES[row.probe]: mean_sd(row.mean, row.sd) for row in part.itertuples()}
+        )
+    return pd.DataFrame(lines).sort_values("Subjects", kind="stable")

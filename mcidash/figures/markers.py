@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.settings import Pipeline
+from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
 from mcidash.figures.numbers import with_interval
 from mcidash.markers.catalog import recognize
@@ -44,4 +44,4 @@ def importance_bars(
     figure.update_xaxes(title="Drop in AUC when shuffled", range=[lowest * 1.05, highest * 1.05])
     names = [style.text(name, 32) for name in _titles(cohort, top.marker)]
     figure.update_yaxes(tickvals=positions, ticktext=names, autorange="reversed", zeroline=False)
-    return style.finish(figure, cohort, title, height=140 + 26 * len(top))
+    return style.finish(figure, cohort, style.text(title), height=140 + 26 * len(top))

@@ -12,6 +12,7 @@ METRIC_TITLES = {
 }
 LEVEL_TITLES = {"subject": "Subject", "row": "Conversation"}
 NO_VALUE = "–"
+TOO_FEW = "too few to judge"
 
 
 def number(value: float, digits: int) -> str:
@@ -30,3 +31,13 @@ def with_interval(row: Any, digits: int = 2, layout: str = "\n{}") -> str:
     if math.isnan(row.low):
         return shown
     return shown + layout.format(f"{number(row.low, digits)} to {number(row.high, digits)}")
+
+
+def difference(value: float, low: float, high: float, layout: str = "\n{}") -> str:
+    """A signed difference, then its interval if it has one."""
+    shown, *bounds = (f"{v:+z.2f}".replace("-", "−") for v in (value, low, high))
+    return shown if math.isnan(low) else shown + layout.format(" to ".join(bounds))
+
+
+def p_value(p: float) -> str:
+    return f"{p:.2f}" if p >= 0.1 else f"{p:.3f}" if p >= 0.001 else f"{p:.1g}"

@@ -6,9 +6,21 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.settings import Pipeline
+from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
 from mcidash.figures.numbers import LEVEL_TITLES, METRIC_TITLES, with_interval
+
+
+def pooling_note(pipelines: Sequence[Pipeline]) -> str | None:
+    names = [
+        p.name for p in pipelines if not p.is_reference and any(m.pools_rows for m in p.methods)
+    ]
+    if not names:
+        return None
+    return (
+        f"In {', '.join(names)}, each conversation's probability draws on all of that subject's "
+        "conversations. Figures for conversations do not show what a single one would give."
+    )
 
 
 def metrics_table(summary: pd.DataFrame, level: str, layout: str = "\n{}") -> pd.DataFrame:
@@ -26,18 +38,13 @@ def auc_intervals(
     figure = go.Figure()
     for pipeline in pipelines:
         own = aucs[aucs.pipeline == pipeline.name]
-        figure.add_scatter(
-            x=own["mean"].tolist(),
-            y=[pipeline.name],
-            mode="markers",
-            marker={"color": style.colour(pipeline), "size": 12},
-            error_x=style.interval_bars(own["mean"], own.low, own.high),
-            hovertemplate="%{y}: %{x:.3f}<extra></extra>",
-        )
+        style.add_interval(figure, pipeline, own["mean"], own.low, own.high)
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
     title = f"{LEVEL_TITLES[level]} AUC with 95% intervals"
-    return style.finish(figure, cohort, title, showlegend=False, height=420)
+    return style.finish(
+        figure, cohort, title, showlegend=False, height=max(420, 130 + 22 * len(pipelines))
+    )
 
 
 def roc_curves(
@@ -50,11 +57,13 @@ def roc_curves(
         figure.add_scatter(
             x=own.false_positive_rate,
             y=own.sensitivity,
-            name=pipeline.name,
+            name=style.text(pipeline.name),
             mode="lines",
             line={"color": style.colour(pipeline), "dash": style.dash(pipeline), "width": 2.5},
         )
     figure.update_xaxes(title="1 − specificity", range=[-0.01, 1], hoverformat=".2f")
     figure.update_yaxes(title="Sensitivity", range=[0, 1.01], hoverformat=".2f")
     title = f"{LEVEL_TITLES[level]} ROC curves, averaged over splits"
-    return style.finish(figure, cohort, title, showlegend=True, height=420)
+    return style.finish(
+        figure, cohort, title, showlegend=True, height=max(420, 130 + 22 * len(pipelines))
+    )

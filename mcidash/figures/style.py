@@ -5,16 +5,16 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from mcidash.classify import CLASSIFIERS
+from mcidash.classify import CLASSIFIERS, RECIPES
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.settings import Pipeline
+from mcidash.evaluate.presets import Pipeline
 from mcidash.harmonize import HARMONIZERS
 
 GREY = "#8a8f98"
 # Okabe and Ito's colours for colour-blind readers, then four of Paul Tol's.
 PALETTE = [
     "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
-    "#882255", "#999933", "#6F5BD0", "#44AA99",
+    "#882255", "#6F5BD0", "#999933", "#44AA99",
 ]  # fmt: skip
 _DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
 
@@ -30,12 +30,26 @@ def class_colours(cohort: Cohort) -> dict[str, str]:
 
 
 def colour(pipeline: Pipeline) -> str:
-    """A harmonizer has one colour everywhere, and never that of a diagnosis."""
-    return [GREY, *PALETTE[2:]][list(HARMONIZERS).index(pipeline.harmonizer)]
+    """A harmonizer or recipe has one colour everywhere, and never that of a diagnosis."""
+    harmonizer, classifier = pipeline.methods
+    name = classifier.name if classifier.name in RECIPES else harmonizer.name
+    return [GREY, *PALETTE[2:]][[*HARMONIZERS, *RECIPES].index(name)]
 
 
 def dash(pipeline: Pipeline) -> str:
-    return _DASHES[list(CLASSIFIERS).index(pipeline.classifier) % len(_DASHES)]
+    return dict(zip(CLASSIFIERS, _DASHES, strict=False)).get(pipeline.classifier, "solid")
+
+
+def add_interval(figure: go.Figure, pipeline: Pipeline, mean: Any, low: Any, high: Any) -> None:
+    """A pipeline's line in a forest plot."""
+    figure.add_scatter(
+        x=mean.tolist(),
+        y=[text(pipeline.name, 200)],
+        mode="markers",
+        marker={"color": colour(pipeline), "size": 12},
+        error_x=interval_bars(mean, low, high),
+        hovertemplate="%{y}: %{x:.3f}<extra></extra>",
+    )
 
 
 def interval_bars(mean: Any, low: Any, high: Any) -> dict[str, Any]:

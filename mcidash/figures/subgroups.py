@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.settings import Pipeline
+from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
-from mcidash.figures.numbers import METRIC_TITLES, with_interval
+from mcidash.figures.numbers import METRIC_TITLES, TOO_FEW, with_interval
 
 
 def subgroup_table(cohort: Cohort, summary: pd.DataFrame) -> pd.DataFrame:
@@ -18,7 +18,7 @@ def subgroup_table(cohort: Cohort, summary: pd.DataFrame) -> pd.DataFrame:
     lines = []
     for (group, pipeline), part in summary.groupby(["group", "pipeline"], sort=False):
         cells = {
-            row.metric: with_interval(row) + ("\ntoo few to judge" if math.isnan(row.low) else "")
+            row.metric: TOO_FEW if math.isnan(row.low) else with_interval(row)
             for row in part.itertuples()
         }
         first = part.iloc[0]
@@ -38,13 +38,15 @@ def subgroup_aucs(
         figure.add_scatter(
             x=own["mean"].where(own.low.notna()).tolist(),
             y=[i + 0.3 * (position - (len(pipelines) - 1) / 2) for i in range(len(own))],
-            name=pipeline.name,
+            name=style.text(pipeline.name),
             mode="markers",
             marker={"color": style.colour(pipeline), "size": 12, "symbol": 2 * position},
             error_x=style.interval_bars(own["mean"], own.low, own.high),
             hovertemplate="%{x:.3f}",
         )
     names = [f"{style.text(r.group)} (n = {r.impaired + r.unimpaired})" for r in own.itertuples()]
+    for line in own.reset_index().query("low.isna()").index:
+        figure.add_annotation(x=0.75, y=line, text=TOO_FEW, showarrow=False, font_color=style.GREY)
     style.auc_axis(figure)
     figure.update_yaxes(
         tickvals=list(range(len(names))),

@@ -1,5 +1,8 @@
 """Harmonize a whole table, leaving every other column as it is."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
@@ -11,28 +14,59 @@ from mcidash.harmonize.estimator import Harmonizer
 
 
 def harmonize_table(
-    harmonizer: Harmonizer, cohort: Cohort, target: Tables
+    harmonizer: Harmonizer, cohort: Cohort, source: Tables, target: Tables
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Fit on the cohort and harmonize the target's rows. Also returns notes for the user."""
+    """Fit on the source, whose cohort is given, and harmonize the target. Also returns notes."""
     if missing := [name for name in cohort.markers if name not in target.main]:
         raise InputError(f"The table to harmonize lacks the markers {listing(missing)}.")
-    markers = pd.DataFrame({name: as_numbers(target.main[name]) for name in cohort.markers})
-    used = cohort.covariates if HARMONIZERS[harmonizer.method].needs_covariates else pd.DataFrame()
-    covariates, notes = {}, []
-    for name, fitted in used.items():
-        is_text = fitted.dtype.kind != "f"
-        values = target.column(name, categorical=is_text)
-        if is_text:
-            spelling = {match_key(level): level for level in fitted.dropna().unique()}
-            values = values.map(match_key, na_action="ignore").map(spelling)
-        if unknown := int(values.isna().sum()):
-            notes.append(
-                f'"{name}" is blank, or has a value that the fitted table lacks, in {unknown} '
-                "row(s). They are not adjusted for it."
-            )
-        covariates[name] = values
+    method, notes = HARMONIZERS[harmonizer.method], []
+    known, new = (
+        pd.DataFrame({name: as_numbers(tables.main[name]) for name in cohort.markers})
+        for tables in (source, target)
+    )
+    # Subjects with no diagnosis are not in the cohort, but can teach a method that needs none.
+    rows = cohort.label.index if method.needs_labels else known.index
+    attributes = source.attributes(list(cohort.covariates), cohort.site).loc[rows]
 
-    harmonizer.fit(cohort.markers, subjects=cohort.subject, covariates=cohort.covariates)
-    harmonized = harmonizer.transform(markers, subjects=target.ids, covariates=covariates)
-    columns = {name: harmonized.get(name, column) for name, column in target.main.items()}
-    return pd.DataFrame(columns), notes
+    def extras(ids: pd.Series, columns: pd.DataFrame) -> dict[str, Any]:
+        covariates = columns[[name for name in cohort.covariates if name in columns]]
+        return {"subjects": ids, "covariates": covariates, "sites": columns.get(cohort.site)}
+
+    fitted = harmonizer.fit_transform(
+        known.loc[rows], cohort.label, **extras(source.ids[rows], attributes)
+    )
+    used = [] if method.covariates == "unused" else list(cohort.covariates)
+    columns = pd.DataFrame({n: _spelled_like(attributes[n], target) for n in used}, new.index)
+    notes += [
+        f'"{name}" is blank, or has a value that the fitted table lacks, in {count} row(s). '
+        "They count as average in it."
+        for name, count in columns.isna().sum().items()
+        if count
+    ]
+    if method.needs_site:
+        columns[cohort.site] = sites = _spelled_like(attributes[cohort.site], target)
+        if count := np.count_nonzero(~sites.isin(harmonizer.params_["sites"])):
+            notes.append(
+                f"{count} row(s) are left as they are: their site is blank, or had fewer than two "
+                "subjects in the fitted table."
+            )
+    if method.needs_labels:
+        notes.append(
+            f'"{method.name}" learned from the fitted table\'s diagnoses. Its subjects, once '
+            "harmonized, must not be used to test a classifier."
+        )
+
+    harmonized = harmonizer.transform(new, **extras(target.ids, columns))
+    if new.equals(known) and target.ids.equals(source.ids):
+        harmonized.loc[rows] = fitted
+    written = {name: harmonized.get(name, column) for name, column in target.main.items()}
+    return pd.DataFrame(written), notes
+
+
+def _spelled_like(fitted: pd.Series, target: Tables) -> pd.Series:
+    """The target's column of that name, blank where its category was not fitted."""
+    if fitted.dtype.kind == "f":
+        return target.column(str(fitted.name))
+    spelling = {match_key(level): level for level in fitted.dropna().unique()}
+    values = target.column(str(fitted.name), categorical=True)
+    return values.map(match_key, na_action="ignore").map(spelling)

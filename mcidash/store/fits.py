@@ -27,6 +27,7 @@ def read_fits(path: Path) -> dict[int, SplitFit]:
         arrays |= {key: np.array(json.loads(v), str) for key, v in (file.metadata() or {}).items()}
     fits: dict[int, SplitFit] = {}
     for key, value in arrays.items():
-        split, step, name = key.split("/")
+        split, rest = key.split("/", 1)
+        step, name = rest.rsplit("/", 1)  # a step's name may hold a covariate's
         fits.setdefault(int(split), SplitFit({})).steps.setdefault(step, {})[name] = value
     return fits

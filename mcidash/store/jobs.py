@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from mcidash.paths import PACKAGE
 from mcidash.store.files import Stored, load, save
-from mcidash.store.run import INSPECTIONS, Run
+from mcidash.store.run import INSPECTIONS, Request, Run
 
 State = Literal["running", "finished", "cancelled", "failed", "interrupted"]
 
@@ -40,6 +40,7 @@ class Status:
     state: State
     splits: int  # finished so far
     inspections: tuple[str, ...]  # likewise
+    waiting: tuple[Request, ...]
     activity: Activity
 
     @property
@@ -72,8 +73,20 @@ def start(run: Run) -> None:
             time.sleep(0.005)
 
 
+def ask(run: Run, request: Request) -> None:
+    """Have a run's job answer a request too. It reads them once, so it starts again."""
+    _kill(run)
+    run.request(request)
+    start(run)
+
+
 def cancel(run: Run) -> None:
-    """End the job at once. Every write is atomic, so what has finished stays."""
+    """End the job at once, and drop its requests. Every write is atomic, so the rest stays."""
+    _kill(run)
+    run.withdraw_requests()
+
+
+def _kill(run: Run) -> None:
     if not run.exists():
         return
     with FileLock(run.folder / "job.lock"):
@@ -98,7 +111,8 @@ def status(run: Run) -> Status:
     activity = load(path, Activity) if path.is_file() else Activity()
     inspections = tuple(run.finished_inspections())
     state: State = "interrupted"
-    if len(inspections) == len(INSPECTIONS):
+    waiting = tuple(run.requests(finished=False))
+    if len(inspections) == len(INSPECTIONS) and not waiting:
         state = "finished"
     elif activity.error:
         state = "failed"
@@ -106,7 +120,7 @@ def status(run: Run) -> Status:
         state = "running"
     elif job and job.cancelled:
         state = "cancelled"
-    return Status(state, len(run.finished_splits()), inspections, activity)
+    return Status(state, len(run.finished_splits()), inspections, waiting, activity)
 
 
 def _job(run: Run) -> Job | None:

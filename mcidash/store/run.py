@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 from pydantic import Field
@@ -21,9 +22,24 @@ from mcidash.store.fits import fits_to_bytes, read_fits
 INSPECTIONS = {
     "tsne-ten": "Mapping ten subjects",
     "identification": "Identifying subjects",
+    "scorecard": "Scoring the harmonizers",
+    "losses": "Collecting the training losses",
     "importance": "Measuring marker importance",
+    "strengths": "Trying other strengths",
     "tsne-all": "Mapping all conversations",
 }
+# What takes so much new training that it is done only on request, for one pipeline at a time.
+EXTRAS = {"chance": "Testing against chance", "learning": "Drawing the learning curve"}
+
+
+class Request(Stored):
+    kind: Literal["chance", "learning"]
+    pipeline: int  # its position in the settings
+    permutations: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}-{self.pipeline}-{self.permutations}"
 
 
 class RunInfo(Stored):
@@ -121,6 +137,18 @@ class Run:
 
     def finished_inspections(self) -> list[str]:
         return [name for name in INSPECTIONS if (self.folder / f"{name}.parquet").is_file()]
+
+    def request(self, request: Request) -> None:
+        save(self.folder / f"request-{request.name}.json", request)
+
+    def requests(self, *, finished: bool) -> list[Request]:
+        found = [load(path, Request) for path in sorted(self.folder.glob("request-*.json"))]
+        return [r for r in found if (self.folder / f"{r.name}.parquet").is_file() == finished]
+
+    def withdraw_requests(self) -> None:
+        """Forget those that have not finished."""
+        for request in self.requests(finished=False):
+            (self.folder / f"request-{request.name}.json").unlink(missing_ok=True)
 
     def inspection(self, name: str) -> pd.DataFrame:
         return pd.read_parquet(self.folder / f"{name}.parquet")

@@ -9,8 +9,10 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from mcidash.errors import InputError
+from mcidash.evaluate import refits
 from mcidash.evaluate.evaluation import run_splits
-from mcidash.store.run import INSPECTIONS, Run
+from mcidash.evaluate.parallel import Progress
+from mcidash.store.run import EXTRAS, INSPECTIONS, Run
 
 TRAINING = "Training"
 Report = Callable[[str, int, int], None]  # (stage, done, total)
@@ -33,15 +35,40 @@ def train(run: Run, report: Report) -> None:
 
 def inspect(run: Run, report: Report) -> None:
     # These load torch and openTSNE, which training a linear model need not wait for.
-    from mcidash.explain import embedding, identity, importance
+    from mcidash.explain import embedding, identity, importance, scorecard, tradeoff
 
-    makers: dict[str, Callable[..., pd.DataFrame]] = {
-        "tsne-ten": partial(embedding.tsne, subjects=10),
-        "identification": identity.subject_identification,
-        "importance": importance.auc_drops,
-        "tsne-all": embedding.tsne,
-    }
+    if not (lacking := [name for name in INSPECTIONS if name not in run.finished_inspections()]):
+        return
     result = run.result()
-    for name, stage in INSPECTIONS.items():
-        if name not in run.finished_inspections():
-            run.save_inspection(name, makers[name](result, progress=partial(report, stage)))
+    makers: dict[str, Callable[[Progress], pd.DataFrame]] = {
+        "tsne-ten": lambda p: embedding.tsne(result, subjects=10, progress=p),
+        "identification": lambda p: identity.subject_identification(result, progress=p),
+        "scorecard": lambda p: scorecard.scorecard(
+            result, identification=run.inspection("identification"), progress=p
+        ),
+        "losses": lambda _: tradeoff.training_losses(result),
+        "importance": lambda p: importance.auc_drops(result, progress=p),
+        "strengths": lambda p: (
+            tradeoff.strength_curve(result, progress=p)
+            if "deep" in result.settings.harmonizers
+            else pd.DataFrame()
+        ),
+        "tsne-all": lambda p: embedding.tsne(result, progress=p),
+    }
+    for name in lacking:
+        run.save_inspection(name, makers[name](partial(report, INSPECTIONS[name])))
+
+
+def answer_requests(run: Run, report: Report) -> None:
+    if not (requests := run.requests(finished=False)):
+        return
+    result = run.result()
+    for request in requests:
+        pipeline = result.settings.pipelines[request.pipeline].name
+        progress = partial(report, f"{EXTRAS[request.kind]}: {pipeline}")
+        if request.kind == "chance":
+            count = request.permutations
+            table = refits.null_aucs(result, pipeline, permutations=count, progress=progress)
+        else:
+            table = refits.learning_curve(result, pipeline, progress=progress)
+        run.save_inspection(request.name, table)

@@ -47,6 +47,7 @@ def main(run: Run) -> None:
         with work.sole_writer(run.folder):
             work.train(run, report)
             work.inspect(run, report)
+            work.answer_requests(run, report)
     except Exception as error:
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         save(report.path, Activity(stage=report.stage, error=cause))

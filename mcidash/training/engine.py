@@ -5,6 +5,7 @@ however many members there are. Members share nothing else: each has its own row
 shuffling, learning-rate schedule and AdamW moments, and ends where it would have ended alone.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -14,15 +15,25 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mcidash.steps import Array, FitContext, Params
+from mcidash.steps import HISTORY, Array, FitContext, Params
 from mcidash.training.schedule import Schedule
 
 Weights = dict[str, Tensor]
-# (weights, *batch) -> each row's loss, (members, batch size)
-Loss = Callable[..., Tensor]
 
 _BETA1, _BETA2, _EPSILON, _WEIGHT_DECAY = 0.9, 0.999, 1e-8, 0.01  # torch.optim.AdamW's defaults
 _STEPS_PER_TRANSFER = 100
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """A loss, and terms of it to return beside the weights."""
+
+    total: Tensor
+    terms: dict[str, Tensor]
+
+
+# (weights, *batch) -> each row's loss, (members, batch size)
+Loss = Callable[..., Tensor | Tracked]
 
 
 @dataclass(frozen=True)
@@ -81,11 +92,16 @@ def _train_stack(
     rates = learning_rate * np.stack([s.decay(steps) for s in schedules], axis=1)[..., None]
     shrinks = on_device((1 - _WEIGHT_DECAY * rates).astype(np.float32))
     strides = on_device(rates.astype(np.float32))
+    history: dict[str, Tensor] = defaultdict(lambda: flat.new_empty(steps, len(members)))
 
     for step, rows in enumerate(_batches(schedules, context, steps)):
         batch = [part.index_select(0, rows).unflatten(0, row_share.shape) for part in data]
-        total = (loss(weights, *batch) * row_share).sum()
-        parts = torch.autograd.grad(total, list(weights.values()))
+        each = loss(weights, *batch)
+        if isinstance(each, Tracked):
+            for name, term in each.terms.items():
+                history[HISTORY + name][step] = (term.detach() * row_share).sum(1)
+            each = each.total
+        parts = torch.autograd.grad((each * row_share).sum(), list(weights.values()))
         gradient = torch.cat([part.flatten(1) for part in parts], dim=1)
         mean.lerp_(gradient, 1 - _BETA1)
         square.mul_(_BETA2).addcmul_(gradient, gradient, value=1 - _BETA2)
@@ -95,7 +111,12 @@ def _train_stack(
         )
 
     arrays = {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
-    return [{name: array[i].copy() for name, array in arrays.items()} for i in range(len(members))]
+    curves = {name: values.cpu().numpy() for name, values in history.items()}
+    return [
+        {name: array[i].copy() for name, array in arrays.items()}
+        | {name: v[: own.steps, i].reshape(epochs, -1).mean(axis=1) for name, v in curves.items()}
+        for i, own in enumerate(schedules)
+    ]
 
 
 def _batches(schedules: list[Schedule], context: FitContext, steps: int) -> Iterator[Tensor]:

@@ -1,5 +1,6 @@
 """Fully connected ReLU networks, for a stack of members or for one fitted member."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -38,8 +39,9 @@ def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
     return -logits.log_softmax(1).gather(1, target.unsqueeze(1)).squeeze(1)
 
 
-def outputs(params: Params, name: str, x: Array) -> Array:
-    """One fitted network on the CPU: (..., inputs) -> (..., outputs)."""
+def outputs(params: Params, network: str | Callable[[Weights, Tensor], Tensor], x: Array) -> Array:
+    """One fitted network, or a function of several, on the CPU: (..., inputs) -> (..., outputs)."""
     weights = {key: torch.tensor(value).unsqueeze(0) for key, value in params.items()}
     rows = torch.from_numpy(np.require(x, np.float32, ["W"])).reshape(1, -1, x.shape[-1])
-    return forward(weights, name, rows.mT).mT.reshape(*x.shape[:-1], -1).numpy()
+    found = network(weights, rows.mT) if callable(network) else forward(weights, network, rows.mT)
+    return found.mT.reshape(*x.shape[:-1], -1).numpy()

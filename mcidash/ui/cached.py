@@ -10,9 +10,11 @@ import streamlit as st
 from mcidash.cohort.build import build_cohort
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.roles import Roles
+from mcidash.evaluate import comparisons
 from mcidash.evaluate import metrics as metrics_module
 from mcidash.evaluate import roc as roc_module
 from mcidash.evaluate import subgroups as subgroups_module
+from mcidash.evaluate.decisions import Decisions
 from mcidash.explain.importance import summarize
 from mcidash.store.run import Run
 from mcidash.store.study import Study
@@ -49,6 +51,16 @@ def predictions(run: Run, splits: int) -> pd.DataFrame:
 @_small
 def metrics(run: Run, splits: int) -> pd.DataFrame:
     return metrics_module.summarize(run_cohort(run), predictions(run, splits))
+
+
+@_small
+def scores(run: Run, splits: int, level: str, metric: str) -> pd.DataFrame:
+    return comparisons.scores(predictions(run, splits), level, metric)
+
+
+@_large
+def decisions(run: Run, splits: int, pipeline: str, level: str) -> Decisions:
+    return Decisions.of(predictions(run, splits), pipeline, level)
 
 
 @_small

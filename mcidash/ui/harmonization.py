@@ -1,15 +1,20 @@
-"""The two parts of the Harmonization page."""
+"""The parts of the Harmonization page."""
 
 import streamlit as st
 
 from mcidash.figures import harmonization as figures
+from mcidash.figures import scorecard as cards
+from mcidash.figures import style
+from mcidash.harmonize import HARMONIZERS
 from mcidash.ui import results, show
 from mcidash.ui.results import Shown
+from mcidash.ui.text import plain
 
 _VIEWS = {"tsne-ten": "Ten subjects", "tsne-all": "All subjects"}
 
 
-def maps(shown: Shown) -> None:
+def maps(shown: Shown) -> str | None:
+    """Returns the harmonizer that the user has picked."""
     colourings = figures.colourings(shown.cohort)
     with results.controls():
         harmonizer = results.pick_harmonizer(shown)
@@ -24,12 +29,12 @@ def maps(shown: Shown) -> None:
             persist_state="session",
         )
     if not shown.has(str(view), "The maps"):
-        return
-    if harmonizer and _changes(shown).get(harmonizer, 0) > 1:
-        st.warning(
-            f"`{harmonizer}` changed the markers by more than erasing them would. A well-mixed map "
-            "or a low identification figure is then no sign of success. Check Performance."
-        )
+        return harmonizer
+    if harmonizer and "scorecard" in shown.status.inspections:
+        line = shown.run.inspection("scorecard").set_index("harmonizer", drop=False).loc[harmonizer]
+        (st.info if line.verdict == "keeps" else st.warning)(plain(cards.verdict(line)))
+    elif harmonizer:
+        st.info("A map cannot show whether the diagnosis survived. The scorecard below will.")
     points = shown.run.inspection(str(view))
     sides = {"none": "Before harmonization", harmonizer: f"After {harmonizer}"}
     for column, (name, title) in zip(st.columns(2, border=True), sides.items(), strict=True):
@@ -38,7 +43,7 @@ def maps(shown: Shown) -> None:
                 st.info("This run has no harmonizer. Train with one to see its effect here.")
                 continue
             own = points[points.harmonizer == name]
-            figure = figures.tsne_map(shown.cohort, own, colouring, title)
+            figure = figures.tsne_map(shown.cohort, own, colouring, style.text(title))
             show.chart(figure, f"map-{name}", f"t-SNE map of conversations: {title}")
     st.caption(
         f"Each of the {points.row.nunique():,} points is a conversation, placed by t-SNE so that "
@@ -47,6 +52,46 @@ def maps(shown: Shown) -> None:
         "colours repeat. The harmonizer is the first split's."
     )
     show.download(shown.cohort, points, "tsne", "Download the points")
+    return harmonizer
+
+
+def scorecard(shown: Shown) -> None:
+    st.header("Scorecard", anchor=False)
+    if not shown.has("scorecard", "The scorecard"):
+        return
+    card = shown.run.inspection("scorecard")
+    show.table(shown.cohort, cards.scorecard_table(card), "scorecard", card)
+    st.caption(
+        "**Identified**: conversations whose subject the best fresh classifier names, among people "
+        "whom the harmonizer has not or has seen. **Covariates left**: the share of the markers' "
+        "variation that each explains, beyond chance. **Markers moved**: 0 is untouched, and 1 is "
+        "as much as erasing them. **AUC change**: for subjects, with its 95% interval, for the "
+        "classifier that fares worst."
+    )
+
+
+def training(shown: Shown, harmonizer: str | None) -> None:
+    if harmonizer is None or not HARMONIZERS[harmonizer].uses_torch:
+        return
+    st.header("Inside the network", anchor=False)
+    left, right = st.columns(2, gap="large")
+    with left:
+        if shown.has("losses", "The training losses"):
+            losses = shown.run.inspection("losses")
+            figure = cards.loss_curves(shown.cohort, losses[losses.harmonizer == harmonizer])
+            show.chart(figure, "losses", "Training losses by epoch")
+            st.caption("Means over the splits. A change that climbs past 1 has lost the markers.")
+            show.download(shown.cohort, losses, "losses", "Download the losses")
+    with right:
+        if harmonizer == "deep" and shown.has("strengths", "The curve of strengths"):
+            curve, chosen = shown.run.inspection("strengths"), shown.settings.options["deep"]
+            figure = cards.strength_curves(shown.cohort, curve, chosen["strength"])
+            show.chart(figure, "strengths", "Identification, change and AUC by strength")
+            st.caption(
+                "With logistic regression, on the first few splits. A strength picked for its AUC "
+                "here will look better than it is. Set the strength on the Train page."
+            )
+            show.download(shown.cohort, curve, "strengths", "Download the curve")
 
 
 def identification(shown: Shown) -> None:
@@ -59,20 +104,6 @@ def identification(shown: Shown) -> None:
         return
     st.caption(
         "The share of conversations whose subject a freshly trained classifier names correctly: "
-        "mean ± SD over up to ten splits. Near chance, the markers no longer identify anyone."
+        "mean ± SD over up to five splits. Near chance, the markers no longer identify anyone."
     )
     show.table(shown.cohort, figures.identification_table(table), "identification", table)
-    for name, change in _changes(shown).items():
-        st.write(
-            f"`{name}` changed the markers by **{change:,.{2 if change < 10 else 0}f}** (mean "
-            "squared change of the z-scores: 0 is untouched, and 1 is as much as erasing them)."
-        )
-
-
-def _changes(shown: Shown) -> dict[str, float]:
-    """How far each harmonizer moved the markers, once that is known."""
-    if "identification" not in shown.status.inspections:
-        return {}
-    table = shown.run.inspection("identification")
-    seen = table[(table.harmonizer != "none") & (table.subjects == "seen")]
-    return dict(zip(seen.harmonizer, seen.change, strict=True))

@@ -1,5 +1,7 @@
 """A run's state, kept up to date while it works."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from mcidash.store import jobs
@@ -36,11 +38,11 @@ def follow(run: Run, status: Status) -> None:
 @st.fragment(run_every=1)
 def _live(run: Run, drawn: Status) -> None:
     now = jobs.status(run)
-    if (now.state, now.splits, now.inspections) != (drawn.state, drawn.splits, drawn.inspections):
+    if replace(now, activity=drawn.activity) != drawn:
         st.rerun()
     activity = now.activity
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(activity.done / max(activity.total, 1), _describe(now))
+        st.progress(activity.done / max(activity.total, 1), plain(_describe(now)))
         st.button("Cancel", key=f"cancel_{run.id}", on_click=jobs.cancel, args=(run,))
 
 

@@ -1,16 +1,21 @@
 """What the pages that show a run have in common."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import streamlit as st
 
+from mcidash.classify import RECIPES
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.settings import Pipeline, Settings
+from mcidash.evaluate.presets import Pipeline
+from mcidash.evaluate.settings import Settings
 from mcidash.figures.numbers import LEVEL_TITLES
+from mcidash.figures.performance import pooling_note
 from mcidash.store import jobs
 from mcidash.store.run import Run
 from mcidash.store.study import Study
 from mcidash.ui import cached, progress, session, show
+from mcidash.ui.text import plain
 
 
 @dataclass(frozen=True)
@@ -71,13 +76,28 @@ def pick_level() -> str:
 
 def pick_comparison(shown: Shown) -> dict[str, Pipeline]:
     """Up to two pipelines, by heading: one classifier before and after a harmonizer."""
-    pipelines = shown.settings.pipelines
-    classifier = pick("Classifier", shown, list(dict.fromkeys(p.classifier for p in pipelines)))
+    pipelines = [pipeline for pipeline in shown.settings.pipelines if not pipeline.is_reference]
+    if not pipelines:
+        session.lead_to("Train", "This run holds only the covariates' reference.")
+    classifiers = dict.fromkeys(p.classifier for p in pipelines)
+    classifier = pick("Classifier", shown, sorted(classifiers, key=RECIPES.__contains__))
     chosen = {p.harmonizer: p for p in pipelines if p.classifier == classifier}
-    comparison = {"Before harmonization": chosen["none"]} if "none" in chosen else {}
-    if after := pick_harmonizer(shown):
+    before = "Recommended" if classifier in RECIPES else "Before harmonization"
+    comparison = {before: chosen.pop("none")} if "none" in chosen else {}
+    if chosen:
+        after = pick("Harmonizer", shown, list(chosen))
         comparison[f"After {after}"] = chosen[after]
     return comparison
+
+
+def pick_pipeline(shown: Shown) -> Pipeline:
+    pipelines = {pipeline.name: pipeline for pipeline in shown.settings.pipelines}
+    return pipelines[pick("Pipeline", shown, list(pipelines))]
+
+
+def note_pooling(pipelines: Iterable[Pipeline], level: str) -> None:
+    if level == "row" and (note := pooling_note(list(pipelines))):
+        st.info(plain(note))
 
 
 def pick_harmonizer(shown: Shown) -> str | None:
@@ -88,7 +108,7 @@ def pick_harmonizer(shown: Shown) -> str | None:
 def pick(label: str, shown: Shown, options: list[str]) -> str:
     """A choice that holds across the run's pages."""
     key = f"{label}_{shown.run.id}"
-    return st.selectbox(label, options, key=key, persist_state="session", width=200)
+    return st.selectbox(label, options, key=key, persist_state="session", width=240)
 
 
 def controls() -> st.delta_generator.DeltaGenerator:

@@ -12,9 +12,11 @@ PAGES = {
     "Train": "pages/2_Train.py",
     "Harmonization": "pages/3_Harmonization.py",
     "Performance": "pages/4_Performance.py",
-    "Subgroups": "pages/5_Subgroups.py",
-    "Markers": "pages/6_Markers.py",
-    "Runs": "pages/7_Runs.py",
+    "Comparisons": "pages/5_Comparisons.py",
+    "Decisions": "pages/6_Decisions.py",
+    "Subgroups": "pages/7_Subgroups.py",
+    "Markers": "pages/8_Markers.py",
+    "Runs": "pages/9_Runs.py",
 }
 _ICON = Path(__file__).with_name("icon.svg")
 

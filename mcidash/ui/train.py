@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from mcidash.classify import CLASSIFIERS
+from mcidash.classify import CLASSIFIERS, RECIPES
 from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.presets import PRESETS, WITHOUT_MARKERS, methods_of, pipelines_for
 from mcidash.evaluate.settings import MAX_SPLITS, plan
 from mcidash.harmonize import HARMONIZERS
-from mcidash.steps import Method, Option, OptionValue, Registry
+from mcidash.steps import Method, Option, OptionValue, Registry, hiding
 from mcidash.store.study import Study
 from mcidash.training.devices import DEVICE_TITLES, available_devices
 from mcidash.ui import cached, session, show
 
-_PRESELECTED = {"none", "gls", "logistic", "mlp"}
+_PRESELECTED = {"recommended", "covariates", "none", "deep", "mixed", "logistic"}
 
 
 def form(study: Study, *, introduce: bool) -> None:
@@ -22,6 +23,7 @@ def form(study: Study, *, introduce: bool) -> None:
     with left:
         harmonizers = _pick(study, cohort, "Harmonizers", HARMONIZERS)
     with middle:
+        presets = _pick_presets(study, cohort)
         classifiers = _pick(study, cohort, "Classifiers", CLASSIFIERS)
     with right:
         st.subheader("Run", anchor=False)
@@ -35,9 +37,16 @@ def form(study: Study, *, introduce: bool) -> None:
             persist_state="session",
         )
         device_slot, button_slot = st.container(), st.container()
+        options: dict[str, dict[str, OptionValue]] = {}
+        if "deep" in harmonizers:
+            options["deep"] = {"strength": _strength()}
+        harmonizers += _hiding_covariates(study, cohort, harmonizers)
+    if not (harmonizers and classifiers):
+        harmonizers, classifiers = [], []
+    chosen = pipelines_for(list(cohort.covariates), harmonizers, classifiers, presets)
     with st.expander("Expert settings"):
         seed = st.number_input("Seed", 0, key="seed", persist_state="session", width=200)
-        options = {method.name: _options(method) for method in (*harmonizers, *classifiers)}
+        options = {m.name: _options(m, options.get(m.name, {})) for m in methods_of(chosen)}
     # Last, because looking for a GPU loads torch and the rest of the page need not wait for it.
     device = device_slot.selectbox(
         "Device",
@@ -47,13 +56,22 @@ def form(study: Study, *, introduce: bool) -> None:
         persist_state="session",
     )
 
-    count = len(harmonizers) * len(classifiers)
-    pressed = button_slot.button("Train", type="primary", disabled=not count, width="stretch")
-    summary = f"{count} pipeline(s), all on the same splits."
-    button_slot.caption(summary if count else "Pick a harmonizer and a classifier.")
+    pressed = button_slot.button("Train", type="primary", disabled=not chosen, width="stretch")
+    summary = f"{len(chosen)} pipeline(s), all on the same splits."
+    button_slot.caption(
+        summary if chosen else "Pick a ready-made set, or a harmonizer and a classifier."
+    )
     if pressed:
-        names = ([method.name for method in chosen] for chosen in (harmonizers, classifiers))
-        settings = plan(cohort, *names, splits=splits, seed=seed, device=device, options=options)
+        settings = plan(
+            cohort,
+            harmonizers,
+            classifiers,
+            presets=presets,
+            splits=splits,
+            seed=seed,
+            device=device,
+            options=options,
+        )
         session.choose(study, study.start_run(cohort, settings, _next_name(study)))
         st.rerun()
 
@@ -64,29 +82,80 @@ def _next_name(study: Study) -> str:
     return next(name for name in candidates if name not in taken)
 
 
-def _pick(study: Study, cohort: Cohort, title: str, registry: Registry) -> list[Method]:
-    st.subheader(title, anchor=False)
-    chosen = []
-    for method in registry.values():
-        usable = not (method.needs_covariates and cohort.covariates.columns.empty)
-        with st.container(gap=None):
-            if st.checkbox(
-                f"**{method.title}** `{method.name}`",
-                usable and method.name in _PRESELECTED,
-                key=f"method_{study.id}_{method.name}_{usable}",
-                disabled=not usable,
-                persist_state="session",
-            ):
-                chosen.append(method)
-            st.caption(method.explanation + ("" if usable else " This cohort has no covariates."))
-    return chosen
+def _pick(study: Study, cohort: Cohort, title: str, registry: Registry) -> list[str]:
+    st.subheader(title, anchor=False, help="Each harmonizer is paired with each classifier.")
+    return [
+        name
+        for name, method in registry.items()
+        if _tick(
+            study, name, f"**{method.title}** `{name}`", method.explanation, _lacks(cohort, method)
+        )
+    ]
 
 
-def _options(method: Method) -> dict[str, OptionValue]:
-    if not method.options:
-        return {}
+def _pick_presets(study: Study, cohort: Cohort) -> list[str]:
+    st.subheader("Ready-made", anchor=False)
+    lacks = {"covariates": _lacks(cohort, RECIPES[WITHOUT_MARKERS])}
+    return [
+        name
+        for name, (title, explanation) in PRESETS.items()
+        if _tick(study, name, f"**{title}**", explanation, lacks.get(name))
+    ]
+
+
+def _lacks(cohort: Cohort, method: Method) -> str | None:
+    if method.covariates == "needed" and cohort.covariates.columns.empty:
+        return "covariates"
+    return "site column" if method.needs_site and cohort.site is None else None
+
+
+def _tick(study: Study, name: str, label: str, explanation: str, lacking: str | None) -> bool:
+    with st.container(gap=None):
+        ticked = st.checkbox(
+            label,
+            not lacking and name in _PRESELECTED,
+            key=f"method_{study.id}_{name}_{lacking}",
+            disabled=bool(lacking),
+            persist_state="session",
+        )
+        st.caption(explanation + (f" This cohort has no {lacking}." if lacking else ""))
+    return ticked
+
+
+def _strength() -> float:
+    option = HARMONIZERS["deep"].options[0]
+    return st.slider(
+        "Strength of `deep`",
+        option.low,
+        option.high,
+        float(option.default),
+        0.05,
+        key="strength",
+        help=option.explanation,
+        persist_state="session",
+    )
+
+
+def _hiding_covariates(study: Study, cohort: Cohort, harmonizers: list[str]) -> list[str]:
+    deep = [name for name in harmonizers if HARMONIZERS[name].against is not None]
+    if not deep or cohort.covariates.columns.empty:
+        return []
+    covariates = st.multiselect(
+        "Also train the deep methods to hide",
+        list(cohort.covariates),
+        key=f"hide_{study.id}",
+        placeholder="No covariate",
+        help="Adds a harmonizer that hides these covariates together, in place of the subject.",
+        persist_state="session",
+    )
+    return [hiding(name, covariates) for name in deep] if covariates else []
+
+
+def _options(method: Method, settled: dict[str, OptionValue]) -> dict[str, OptionValue]:
+    if not (open_options := [option for option in method.options if option.name not in settled]):
+        return settled
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        return {option.name: _option(method, option) for option in method.options}
+        return settled | {option.name: _option(method, option) for option in open_options}
 
 
 def _option(method: Method, option: Option) -> OptionValue:

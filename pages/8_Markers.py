@@ -11,6 +11,7 @@ with results.controls():
     comparison = results.pick_comparison(shown)
     level = results.pick_level()
     count = st.number_input("Markers to show", 1, 50, 10, 5, key="top", width=160)
+results.note_pooling(comparison.values(), level)
 if not shown.has("importance", "Marker importance"):
     st.stop()
 

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from mcidash.cohort.bands import default_cuts, is_continuous, parse_cuts
-from mcidash.evaluate.subgroups import MIN_SUBJECTS
+from mcidash.evaluate.intervals import MIN_SUBJECTS
 from mcidash.figures.subgroups import subgroup_aucs, subgroup_table
 from mcidash.ui import cached, results, router, session, show
 
@@ -27,6 +27,7 @@ with results.controls():
         )
     pipelines = list(results.pick_comparison(shown).values())
     level = results.pick_level()
+results.note_pooling(pipelines, level)
 cuts = None if typed is None else parse_cuts(typed)
 if st.session_state.pop("cuts_edited", False) and cuts is not None:
     run.set_cuts(by, cuts)

@@ -1,0 +1,64 @@
+"""The recipe behind `recommended`: three models of the subjects' summaries, blended.
+
+Every subject counts once, however many conversations they have, and all of a subject's
+conversations get the subject's probability.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcidash.classify import kernel, stacking
+from mcidash.fitting import design, squash
+from mcidash.fitting.discriminant import Discriminants
+from mcidash.fitting.subjects import BySubject, folds
+from mcidash.steps import Array, FitContext, Params, Rows
+
+
+def fit(stack: Sequence[Rows], context: FitContext, *, with_covariates: bool) -> list[Params]:
+    return [_fit_one(rows, with_covariates) for rows in stack]
+
+
+def apply(params: Params, rows: Rows) -> Array:
+    subjects = BySubject(rows.subject)
+    scores = _scores(params, _summarize(subjects, squash.apply(params, rows.x)))
+    return stacking.apply(params, scores, _covariates(params, subjects, rows))[..., subjects.who]
+
+
+def _fit_one(rows: Rows, with_covariates: bool) -> Params:
+    assert rows.label is not None
+    subjects = BySubject(rows.subject)
+    label = rows.label[subjects.first]
+    params = squash.fit(rows.x) | (design.fit(rows) if with_covariates else {})
+    x = squash.apply(params, rows.x)
+    summaries = _summarize(subjects, x)
+    means = summaries[:, : x.shape[1]]
+    linear = Discriminants(means, subjects.deviations(x, means), label)
+
+    def members(kept: Array) -> Params:
+        centre, weights = linear.fit(kept)
+        return {"centre": centre, "weights": weights} | kernel.fit(summaries[kept], label[kept])
+
+    unseen = np.empty((len(label), 3))
+    for fold in folds(label):
+        unseen[fold] = _scores(members(~fold), summaries[fold])
+    blend = stacking.fit(unseen, _covariates(params, subjects, rows), label)
+    return params | members(np.ones(len(label), bool)) | blend
+
+
+def _covariates(params: Params, subjects: BySubject, rows: Rows) -> Array:
+    if "fill" not in params:
+        return np.empty((len(subjects.sizes), 0))
+    return subjects.mean(design.apply(params, rows))
+
+
+def _summarize(subjects: BySubject, x: Array) -> Array:
+    """Each subject's means, then SDs."""
+    means = subjects.mean(x)
+    variances = np.maximum(subjects.mean(np.square(x)) - np.square(means), 0)
+    return np.concatenate([means, np.sqrt(variances)], axis=-1)
+
+
+def _scores(params: Params, summaries: Array) -> Array:
+    linear = (summaries[..., : len(params["centre"])] - params["centre"]) @ params["weights"]
+    return np.concatenate([linear, kernel.apply(params, summaries)[..., None]], axis=-1)

@@ -1,0 +1,73 @@
+"""Paired differences between pipelines, which were scored on the same splits."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.errors import InputError, listing
+from mcidash.evaluate import metrics
+from mcidash.evaluate.intervals import standard_error
+from mcidash.evaluate.splits import held_out_share
+from mcidash.steps import Array
+
+_COLUMNS = ["pipeline", "reference", "difference", "low", "high", "p", "p_holm", "verdict"]
+_SENTENCES = {
+    "better": "{} is better than {}.",
+    "worse": "{} is worse than {}.",
+    "unclear": "With {count:,} subjects, we can't tell whether {} is better or worse than {}.",
+}
+
+
+def scores(predictions: pd.DataFrame, level: str = "subject", metric: str = "auc") -> pd.DataFrame:
+    """One metric: (splits, pipelines)."""
+    for given, known in ((level, metrics.LEVELS), (metric, metrics.METRICS)):
+        if given not in known:
+            raise InputError(f'"{given}" is none of {listing(known)}.')
+    return pd.DataFrame(
+        {
+            pipeline: metrics.per_split(metrics.tallies(units))[metric]
+            for pipeline, _, units in metrics.by_level(predictions, [level])
+        }
+    )
+
+
+def compare(cohort: Cohort, values: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
+    """Each pipeline's `scores` against the reference's, or against every other's."""
+    if reference is None:
+        return paired(cohort, values, list(combinations(values, 2)))
+    if reference not in values:
+        raise InputError(f'There is no pipeline "{reference}". This run has {listing(values, 20)}.')
+    return paired(cohort, values, [(name, reference) for name in values if name != reference])
+
+
+def paired(cohort: Cohort, values: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+    """Columns: pipeline, reference, difference, low, high, p, p_holm, verdict, sentence."""
+    if not pairs:
+        return pd.DataFrame(columns=[*_COLUMNS, "sentence"])
+    gaps = pd.DataFrame({index: values[a] - values[b] for index, (a, b) in enumerate(pairs)})
+    # Where pipelines hardly ever disagree, as near a perfect score, the splits show almost no
+    # variance. No difference is known more finely than half a subject.
+    error = np.hypot(standard_error(gaps, held_out_share(cohort)), 0.5 / len(cohort.subject_labels))
+    mean, half = gaps.mean(), stdtrit(len(gaps) - 1, 0.975) * error
+    table = pd.DataFrame(pairs, columns=["pipeline", "reference"])
+    table = table.assign(difference=mean, low=mean - half, high=mean + half)
+    table["p"] = (2 * stdtr(len(gaps) - 1, -mean.abs() / error)).fillna(1)
+    table["p_holm"] = holm(table.p.to_numpy())
+    direction = np.where(table.difference > 0, "better", "worse")
+    table["verdict"] = np.where(table.p_holm < 0.05, direction, "unclear")
+    sentences = [
+        _SENTENCES[verdict].format(*pair, count=len(cohort.subject_labels))
+        for verdict, pair in zip(table.verdict, pairs, strict=True)
+    ]
+    return table[_COLUMNS].assign(sentence=sentences)
+
+
+def holm(p: Array) -> Array:
+    """P-values adjusted so that the chance of any false finding among them is held."""
+    order, adjusted = np.argsort(p), np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)

@@ -1,0 +1,126 @@
+"""What a pipeline's probabilities are worth: calibration, thresholds and net benefit.
+
+Predictions are pooled over the splits, each weighted so that a subject, or a row, counts once
+however often it was held out. Intervals come from leaving out one subject at a time.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcidash.errors import InputError, listing
+from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
+from mcidash.evaluate.metrics import LEVELS, by_level
+from mcidash.steps import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """One pipeline's held-out probabilities, at one level."""
+
+    subject: Array  # codes from 0
+    impaired: Array
+    score: Array
+    weight: Array
+
+    @classmethod
+    def of(cls, predictions: pd.DataFrame, pipeline: str, level: str = "subject") -> "Decisions":
+        own = predictions[predictions.pipeline == pipeline]
+        if own.empty or level not in LEVELS:
+            known = listing(predictions.pipeline.unique(), 20)
+            raise InputError(f"Choose a pipeline from {known}, and a level from {listing(LEVELS)}.")
+        ((_, _, units),) = by_level(own, [level])
+        weight = 1 / units.groupby("subject").split.transform("nunique")
+        return cls(*(v.to_numpy() for v in (units.subject, units.label == 1, units.score, weight)))
+
+    @property
+    def prevalence(self) -> float:
+        return float(np.average(self.impaired, weights=self.weight))
+
+    def brier(self) -> pd.DataFrame:
+        """Columns: brier, low, high, and the base_rate_brier of giving everyone the prevalence."""
+        brier, low, high = self._mean(np.square(self.score - self.impaired), np.True_)
+        base = self.prevalence * (1 - self.prevalence)
+        return pd.DataFrame([{"brier": brier, "low": low, "high": high, "base_rate_brier": base}])
+
+    def calibration(self) -> pd.DataFrame:
+        """Equally full bins. Columns: predicted, observed, low, high, subjects."""
+        count = int(np.clip((self.subject.max() + 1) // 15, 3, 10))
+        shares = np.arange(1, count) / count
+        cuts = np.quantile(self.score, shares, method="inverted_cdf", weights=self.weight)
+        bins = np.searchsorted(cuts, self.score)
+        lines = [
+            (
+                np.average(self.score[own], weights=self.weight[own]),
+                *self._mean(self.impaired, own),
+                len(np.unique(self.subject[own])),
+            )
+            for own in (bins == index for index in np.unique(bins))
+        ]
+        return pd.DataFrame(lines, columns=["predicted", "observed", "low", "high", "subjects"])
+
+    def net_benefit(self) -> pd.DataFrame:
+        """The decision curve (Vickers and Elkin). Columns: threshold, net_benefit, treat_all."""
+        thresholds, order = np.arange(1, 100) / 100, np.argsort(-self.score)
+        above = np.searchsorted(-self.score[order], -thresholds)
+        hits, alarms = (
+            np.append(0, (self.weight * which)[order].cumsum())[above] / self.weight.sum()
+            for which in (self.impaired, ~self.impaired)
+        )
+        odds = thresholds / (1 - thresholds)
+        everyone = self.prevalence - (1 - self.prevalence) * odds
+        columns = {"net_benefit": hits - alarms * odds, "treat_all": everyone}
+        return pd.DataFrame({"threshold": thresholds} | columns)
+
+    def confusion(self, threshold: float = 0.5) -> pd.DataFrame:
+        """Expected counts. Columns: label, called_impaired, called_unimpaired."""
+        called = self._called(threshold)
+        lines = [
+            (label, self.weight[own & called].sum(), self.weight[own & ~called].sum())
+            for label, own in ((1, self.impaired), (0, ~self.impaired))
+        ]
+        return pd.DataFrame(lines, columns=["label", "called_impaired", "called_unimpaired"])
+
+    def predictive_values(
+        self, threshold: float = 0.5, prevalence: float | None = None
+    ) -> pd.DataFrame:
+        """Columns: metric (sensitivity, specificity, ppv, npv), value, low, high.
+
+        The bounds of a predictive value take both of those it comes from, and so are cautious.
+        """
+        share = self.prevalence if prevalence is None else prevalence
+        if not 0 < share < 1:
+            raise InputError("The prevalence must be between 0 and 1.")
+        called = self._called(threshold)
+        sensitivity = np.array(self._mean(called, self.impaired))
+        specificity = np.array(self._mean(~called, ~self.impaired))
+        found, cleared = share * sensitivity, (1 - share) * specificity
+        lines = {"sensitivity": sensitivity, "specificity": specificity}
+        for name, right, wrong in (
+            ("ppv", found, 1 - share - cleared),
+            ("npv", cleared, share - found),
+        ):
+            lines[name] = right / np.where(right + wrong > 1e-12, right + wrong, np.nan)
+        table = pd.DataFrame(lines, ["value", "low", "high"]).T
+        return table.rename_axis("metric").reset_index()
+
+    def _called(self, threshold: float) -> Array:
+        if not 0 <= threshold <= 1:
+            raise InputError("The threshold must be from 0 to 1.")
+        return self.score > threshold
+
+    def _mean(self, values: Array, among: Array | np.bool_) -> tuple[float, float, float]:
+        """The weighted mean of values from 0 to 1, with its bounds."""
+        weight = self.weight * among
+        tops, bottoms = (
+            np.bincount(self.subject, weight * values),
+            np.bincount(self.subject, weight),
+        )
+        tops, bottoms = tops[bottoms > 0], bottoms[bottoms > 0]
+        mean = min(1, tops.sum() / bottoms.sum())
+        if len(tops) < MIN_SUBJECTS:
+            return mean, np.nan, np.nan
+        without_each = (tops.sum() - tops) / (bottoms.sum() - bottoms)
+        low, high = over_subjects(np.array([mean]), without_each[:, None], np.array([len(tops)]))
+        return mean, low.item(), high.item()

@@ -1,0 +1,99 @@
+"""Differences between pipelines, the test against chance and the learning curve."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.presets import Pipeline
+from mcidash.figures import style
+from mcidash.figures.numbers import difference, p_value
+
+_BRIEF = 6
+
+
+def comparisons_table(comparisons: pd.DataFrame) -> pd.DataFrame:
+    lines = [
+        (
+            row.pipeline,
+            difference(row.difference, row.low, row.high),
+            p_value(row.p_holm),
+            row.sentence,
+        )
+        for row in comparisons.itertuples()
+    ]
+    return pd.DataFrame(lines, columns=["Pipeline", "Difference", "Adjusted p", "In words"])
+
+
+def comparisons_in_brief(comparisons: pd.DataFrame) -> str:
+    if len(comparisons) > _BRIEF:
+        clear = (comparisons.verdict != "unclear").sum()
+        return f"{clear} of {len(comparisons)} pairs differ in subject AUC: see comparisons.csv."
+    return "\n".join(comparisons.sentence)
+
+
+def markers_added(row: Any, covariates: Sequence[str]) -> str:
+    """From the comparison of covariates and markers with covariates alone."""
+    names = ", ".join(covariates)
+    return {
+        "better": f"Yes. The markers tell more than the covariates ({names}) do alone.",
+        "worse": f"No. Adding the markers to the covariates ({names}) makes detection worse.",
+        "unclear": f"With this many subjects, we can't tell whether the markers add to {names}.",
+    }[row.verdict]
+
+
+def differences(
+    cohort: Cohort, pipelines: Sequence[Pipeline], comparisons: pd.DataFrame, quantity: str
+) -> go.Figure:
+    figure, known = go.Figure(), {pipeline.name: pipeline for pipeline in pipelines}
+    for name, own in comparisons.groupby("pipeline", sort=False):
+        style.add_interval(figure, known[name], own.difference, own.low, own.high)
+    figure.add_vline(0, line={"dash": "dot", "color": style.GREY})
+    reach = 1.1 * max(0.02, comparisons[["difference", "low", "high"]].abs().max().max())
+    figure.update_xaxes(title="← worse · better →", range=[-reach, reach], showgrid=True)
+    figure.update_yaxes(autorange="reversed")
+    title = f"{quantity}, less that of {style.text(comparisons.reference.iloc[0])}"
+    return style.finish(figure, cohort, title, showlegend=False, height=150 + 32 * len(comparisons))
+
+
+def against_chance(row: Any) -> str:
+    """From a row of the permutation test's summary."""
+    finding = "Better than chance" if row.p <= 0.05 else "Not clearly better than chance"
+    reached = round(row.p * (row.permutations + 1)) - 1
+    return (
+        f"{finding}: p = {p_value(row.p)}. Over the first {row.splits} splits, the subject AUC is "
+        f"{row.auc:.2f}; {reached} of {row.permutations} shuffles did as well."
+    )
+
+
+def null_histogram(cohort: Cohort, pipeline: Pipeline, nulls: pd.DataFrame) -> go.Figure:
+    bins = {"start": 0, "end": 1.02, "size": 0.02}
+    figure = go.Figure(go.Histogram(x=nulls.auc[1:], xbins=bins, marker_color=style.GREY))
+    line = {"color": style.colour(pipeline), "width": 3}
+    figure.add_vline(
+        nulls.auc.iloc[0],
+        line=line,
+        annotation_text="true diagnoses",
+        annotation_position="top left",
+    )
+    figure.update_xaxes(title="Subject AUC", range=[0, 1.02]).update_yaxes(title="Shuffles")
+    return style.finish(figure, cohort, "AUC with the diagnoses shuffled", bargap=0.1)
+
+
+def learning(cohort: Cohort, pipeline: Pipeline, curve: pd.DataFrame) -> go.Figure:
+    figure = go.Figure(
+        go.Scatter(
+            x=curve.subjects,
+            y=curve["mean"],
+            line={"color": style.colour(pipeline)},
+            marker={"size": 10},
+            error_y=style.interval_bars(curve["mean"], curve.low, curve.high),
+            hovertemplate="%{x} subjects: %{y:.3f}<extra></extra>",
+        )
+    )
+    figure.add_hline(0.5, line={"dash": "dot", "color": style.GREY}, annotation_text="chance")
+    figure.update_xaxes(title="Training subjects", tickvals=curve.subjects, rangemode="tozero")
+    figure.update_yaxes(title="Subject AUC", range=[min(0.4, curve.low.min() - 0.02), 1.01])
+    return style.finish(figure, cohort, "Learning curve, with 95% intervals")

@@ -1,0 +1,79 @@
+"""Calibration, net benefit, and the consequences of a threshold."""
+
+import math
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.evaluate.presets import Pipeline
+from mcidash.figures import style
+from mcidash.figures.numbers import TOO_FEW
+
+_MEANINGS = {
+    "sensitivity": "Sensitivity\nof the impaired are detected",
+    "specificity": "Specificity\nof the unimpaired are cleared",
+    "ppv": "Positive predictive value\nof those called impaired are so",
+    "npv": "Negative predictive value\nof those cleared are unimpaired",
+}
+
+
+def confusion_table(cohort: Cohort, confusion: pd.DataFrame) -> pd.DataFrame:
+    unimpaired, impaired = cohort.class_names
+    return pd.DataFrame(
+        {
+            "Diagnosis": [cohort.class_names[label] for label in confusion.label],
+            f"Called {impaired}": confusion.called_impaired.map("{:,.1f}".format),
+            f"Called {unimpaired}": confusion.called_unimpaired.map("{:,.1f}".format),
+        }
+    )
+
+
+def predictive_table(values: pd.DataFrame) -> pd.DataFrame:
+    def cell(value: float, low: float, high: float) -> str:
+        if math.isnan(value):
+            return "nobody is called so"
+        return TOO_FEW if math.isnan(low) else f"{value:.0%}\n{low:.0%} to {high:.0%}"
+
+    cells = map(cell, values.value, values.low, values.high)
+    return pd.DataFrame({"Measure": values.metric.map(_MEANINGS), "Value": list(cells)})
+
+
+def calibration_curve(cohort: Cohort, pipeline: Pipeline, bins: pd.DataFrame) -> go.Figure:
+    figure = go.Figure(
+        go.Scatter(
+            x=bins.predicted,
+            y=bins.observed.where(bins.low.notna()),
+            customdata=bins.subjects,
+            line={"color": style.colour(pipeline)},
+            marker={"size": 10},
+            error_y=style.interval_bars(bins.observed, bins.low, bins.high),
+            hovertemplate="Said %{x:.0%}, found %{y:.0%}, in %{customdata} subjects<extra></extra>",
+        )
+    )
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": style.GREY, "dash": "dot"})
+    axis = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+    figure.update_xaxes(title="Predicted probability", **axis)
+    figure.update_yaxes(title="Share who are impaired", **axis)
+    return style.finish(figure, cohort, "Calibration, with 95% intervals", height=420)
+
+
+def decision_curve(cohort: Cohort, pipeline: Pipeline, curve: pd.DataFrame) -> go.Figure:
+    figure = go.Figure()
+    for name, y, line in (
+        (
+            style.text(pipeline.name),
+            curve.net_benefit,
+            {"color": style.colour(pipeline), "width": 3},
+        ),
+        ("Refer everyone", curve.treat_all, {"color": style.GREY, "dash": "dash"}),
+        ("Refer nobody", 0 * curve.threshold, {"color": style.GREY, "dash": "dot"}),
+    ):
+        figure.add_scatter(x=curve.threshold, y=y, name=name, mode="lines", line=line)
+    top = 1.1 * max(curve.treat_all.max(), curve.net_benefit.max())
+    figure.update_xaxes(
+        title="Probability at which you would refer", tickformat=".0%", range=[0, 1]
+    )
+    figure.update_yaxes(title="Net benefit", range=[-top / 4, top], hoverformat=".3f")
+    legend = {"x": 1, "xanchor": "right", "bgcolor": "rgba(0,0,0,0)"}
+    return style.finish(figure, cohort, "Decision curve", height=420, legend=legend)

@@ -1,0 +1,97 @@
+"""What each harmonizer hid and cost, and how the deep ones trained."""
+
+import math
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcidash.cohort.cohort import Cohort
+from mcidash.explain.confounds import LEFT
+from mcidash.figures import style
+from mcidash.figures.numbers import NO_VALUE, difference
+
+_LEGEND_BELOW = {"legend": {"orientation": "h", "y": -0.22}, "height": 440}
+_VERDICTS = {
+    "distorts": "Distorts the markers",
+    "loses": "Loses diagnosis",
+    "no signal": "No clear diagnosis to keep",
+    "keeps": "Keeps the diagnosis",
+}
+_TERMS = {
+    "change": "Change of the markers",
+    "cross-entropy": "Adversary's error (higher hides more)",
+    "certainty": "Adversary's certainty (0 is a pure guess)",
+}
+
+
+def verdict(line: pd.Series) -> str:
+    """One harmonizer's row of the scorecard, in words."""
+    aucs = (
+        f"Subject AUC with {line.classifier}: {line.auc_before:.2f} before, {line.auc:.2f} after."
+    )
+    caution = "A well-mixed map is then no sign of success."
+    if line.verdict == "keeps":
+        return f"{line.harmonizer} keeps the diagnosis. {aucs}"
+    if line.verdict == "distorts":
+        finding = "changed the markers by more than erasing them would"
+    elif line.verdict == "no signal":
+        finding = "leaves detection not clearly above chance"
+    else:
+        finding = "made detection worse" + (
+            "" if line.auc_change_high < 0 else ", perhaps by chance"
+        )
+    return f"{line.harmonizer} {finding}. {aucs} {caution}"
+
+
+def scorecard_table(card: pd.DataFrame) -> pd.DataFrame:
+    def identified(line: pd.Series, subjects: str) -> str:
+        found, chance = line[f"identified_{subjects}"], line[f"chance_{subjects}"]
+        return NO_VALUE if math.isnan(found) else f"{found:.0%}\nchance {chance:.0%}"
+
+    def explained(line: pd.Series) -> str:
+        shares = line[[name for name in card if name.startswith(LEFT)]].dropna()
+        return "".join(f"\n{n.removeprefix(LEFT)} {max(s, 0):.1%}" for n, s in shares.items())
+
+    lines = []
+    for _, line in card.iterrows():
+        before = line.harmonizer == "none"
+        lines.append(
+            {
+                "Harmonizer": "Before" if before else line.harmonizer,
+                "Identified, unseen": identified(line, "unseen"),
+                "Identified, seen": identified(line, "seen"),
+                "Covariates left": explained(line) or NO_VALUE,
+                "Markers moved": f"{line.change:,.{2 if line.change < 10 else 0}f}",
+                "AUC change": NO_VALUE
+                if before
+                else difference(line.auc_change, line.auc_change_low, line.auc_change_high),
+                "Verdict": _VERDICTS.get(line.verdict, NO_VALUE),
+            }
+        )
+    return pd.DataFrame(lines)
+
+
+def strength_curves(cohort: Cohort, curve: pd.DataFrame, chosen: float) -> go.Figure:
+    figure = go.Figure()
+    for column, name, line in (
+        ("auc", "Subject AUC", {"color": style.PALETTE[0]}),
+        ("identified", "Unseen subjects identified", {"color": style.PALETTE[1]}),
+        ("chance", "Identified by chance", {"color": style.PALETTE[1], "dash": "dot", "width": 1}),
+        ("change", "Markers moved", {"color": style.GREY, "dash": "dash"}),
+    ):
+        mode = "lines" if column == "chance" else "lines+markers"
+        figure.add_scatter(x=curve.strength, y=curve[column], name=name, line=line, mode=mode)
+    figure.add_vline(chosen, line={"color": style.GREY, "width": 1}, annotation_text="this run")
+    figure.update_xaxes(title="Strength (0 is no harmonizer)")
+    figure.update_yaxes(rangemode="tozero", hoverformat=".2f")
+    return style.finish(figure, cohort, "What each strength hides and costs", **_LEGEND_BELOW)
+
+
+def loss_curves(cohort: Cohort, losses: pd.DataFrame) -> go.Figure:
+    figure = go.Figure()
+    for (term, name), colour in zip(_TERMS.items(), [style.GREY, *style.PALETTE[1:3]], strict=True):
+        own = losses[losses.term == term]
+        figure.add_scatter(x=own.epoch, y=own.loss, name=name, line_color=colour, mode="lines")
+    figure.update_xaxes(title="Epoch").update_yaxes(title="Loss", type="log", hoverformat=".3g")
+    title = f"Training losses of {style.text(losses.harmonizer.iloc[0])}"
+    return style.finish(figure, cohort, title, **_LEGEND_BELOW)

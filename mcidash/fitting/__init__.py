@@ -1,0 +1,1 @@
+"""Closed-form parts that harmonizers and classifiers share."""

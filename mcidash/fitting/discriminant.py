@@ -1,0 +1,63 @@
+"""Linear directions that separate the diagnoses, for more markers than subjects too."""
+
+import numpy as np
+
+from mcidash.steps import Array
+
+# With this many rows for each marker, the within-subject covariance is half its estimate and half
+# a sphere. More rows earn the estimate more trust, up to ten to one.
+_ROWS_PER_MARKER = 10
+_WHITENED_PENALTY = 2.0
+
+
+def ridge(x: Array, y: Array, penalty: float) -> Array:
+    """Weights for centred `x`, with `penalty` in units of its total variance."""
+    rows, columns = x.shape
+    gram = x @ x.T if rows < columns else x.T @ x
+    gram = gram + (penalty * np.trace(gram) / rows or 1) * np.eye(len(gram))
+    y = (y - y.mean()).astype(x.dtype)
+    return x.T @ np.linalg.solve(gram, y) if rows < columns else np.linalg.solve(gram, x.T @ y)
+
+
+def principal_axes(x: Array) -> tuple[Array, Array]:
+    """The sums of squares (axes,) along the axes (columns, axes) that `x` spans, largest first."""
+    rows, columns = x.shape
+    gram = x @ x.T if rows < columns else x.T @ x
+    squares, axes = (np.flip(part, -1) for part in np.linalg.eigh(gram.astype(np.float64)))
+    real = squares > 1e-6 * max(squares.max(initial=0), 1e-6)
+    squares, axes = squares[real], axes[:, real]
+    return squares, x.T @ axes / np.sqrt(squares) if rows < columns else axes
+
+
+def relevance(centred: Array, label: Array) -> Array:
+    """A factor for each column that makes its SD its correlation with the diagnosis, in size."""
+    variance = np.square(centred).mean(axis=0)
+    covariance = np.abs((label - label.mean()) @ centred) / len(label)
+    return covariance / np.where(variance > 1e-10, variance, np.inf)
+
+
+class Discriminants:
+    """Two complementary directions through the subjects' means.
+
+    The first discounts directions in which one subject's conversations vary, which suits a signal
+    spread over correlated markers. The second leans on markers that tell the diagnosis singly,
+    which suits a signal in a few.
+    """
+
+    def __init__(self, means: Array, deviations: Array, label: Array) -> None:
+        self.means, self.label = means, label
+        variances, self._axes = principal_axes(deviations)
+        odds = min(len(deviations) / (_ROWS_PER_MARKER * means.shape[1]), 10)
+        self._shrink = 1 - (1 + odds * means.shape[1] * variances / variances.sum()) ** -0.5
+        self._whitened = self._whiten(means)
+
+    def _whiten(self, x: Array) -> Array:
+        return x - (x @ self._axes * self._shrink) @ self._axes.T
+
+    def fit(self, kept: Array) -> tuple[Array, Array]:
+        """From these subjects alone: their centre (markers,) and the weights (markers, 2)."""
+        label, centre = self.label[kept], self.means[kept].mean(axis=0)
+        whitened, centred = self._whitened[kept], self.means[kept] - centre
+        spread = self._whiten(ridge(whitened - whitened.mean(axis=0), label, _WHITENED_PENALTY))
+        factors = relevance(centred, label)
+        return centre, np.column_stack([spread, factors * ridge(centred * factors, label, 1)])

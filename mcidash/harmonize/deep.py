@@ -1,0 +1,105 @@
+"""A bounded adversarial harmonizer, which acts on one row at a time.
+
+An encoder squeezes a row into a short code, and a decoder rebuilds the markers from it. An
+adversary learns to name the subject from the code, while the encoder learns to leave it guessing.
+Every term of the loss is at least 0, so there is a minimum.
+
+An adversary only teaches how the training subjects differ. It is the narrow code that hides new
+subjects too. A linear score of the diagnosis goes around both, so that it is kept.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from math import ceil
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import mse_loss
+
+from mcidash.fitting.discriminant import principal_axes, ridge
+from mcidash.harmonize import targets
+from mcidash.steps import Array, FitContext, Params, Rows
+from mcidash.training.engine import Member, Tracked, Weights, train
+from mcidash.training.network import cross_entropy, forward, initial, outputs
+
+HIDDEN = 32
+WIDEST_CODE = 128
+
+
+def fit(
+    stack: Sequence[Rows],
+    context: FitContext,
+    *,
+    against: Sequence[str],
+    strength: float,
+    epochs: int,
+) -> list[Params]:
+    bypasses, members = [_diagnosis_score(rows) for rows in stack], []
+    for rows, bypass, rng in zip(stack, bypasses, context.rngs, strict=True):
+        hidden, rest = targets.classes(rows, against), rows.x - _bypassed(bypass, rows.x)
+        sizes = [int(classes.max()) + 1 for classes in hidden]
+        full = min(rest.shape[1], WIDEST_CODE)
+        # New subjects can differ in any direction, but a covariate's classes in only a few.
+        width = max(1, ceil(full * (1 - strength) ** 2.5), full - sum(sizes) if against else 0)
+        members.append(Member(_start(rng, rest, width, sizes), (rest, *hidden)))
+    loss = partial(_loss, 2 * strength)
+    trained = train(members, loss, context, epochs=epochs, learning_rate=3e-3)
+    return [
+        bypass | {name: value for name, value in params.items() if "adversary" not in name}
+        for bypass, params in zip(bypasses, trained, strict=True)
+    ]
+
+
+def apply(params: Params, rows: Rows) -> Array:
+    kept = _bypassed(params, rows.x)
+    rebuilt = outputs(params, lambda w, x: forward(w, "decoder", _encode(w, x)), rows.x - kept)
+    return kept + rebuilt - _bypassed(params, rebuilt)
+
+
+def _diagnosis_score(rows: Rows) -> Params:
+    """A least-squares score of the diagnosis, and how the markers follow it."""
+    assert rows.label is not None
+    weights = ridge(rows.x, rows.label, 1).astype(np.float32)
+    scores = rows.x @ weights
+    return {"score": weights, "loadings": scores @ rows.x / max(float(scores @ scores), 1e-20)}
+
+
+def _bypassed(params: Params, x: Array) -> Array:
+    return (x @ params["score"])[..., None] * params["loadings"]
+
+
+def _start(rng: np.random.Generator, x: Array, width: int, sizes: list[int]) -> Params:
+    """The network starts as the principal components, the best code there is with no adversary."""
+    markers = x.shape[1]
+    params = initial(rng, "linear", [markers, width]) | initial(rng, "decoder", [width, markers])
+    params |= initial(rng, "bend", [markers, HIDDEN, width])
+    axes = principal_axes(x)[1][:, :width].astype(np.float32)
+    axes = np.pad(axes, ((0, 0), (0, width - axes.shape[1])))
+    params |= {"linear.0.weight": axes.T, "decoder.0.weight": axes}
+    for name in ("linear.0.bias", "decoder.0.bias", "bend.1.weight", "bend.1.bias"):
+        params[name][:] = 0
+    for index, size in enumerate(sizes):
+        params |= initial(rng, f"adversary{index}", [width, HIDDEN, size])
+    return params
+
+
+def _encode(weights: Weights, x: Tensor) -> Tensor:
+    return forward(weights, "linear", x) + forward(weights, "bend", x)
+
+
+def _loss(pressure: float, weights: Weights, x: Tensor, *hidden: Tensor) -> Tracked:
+    x = x.mT.contiguous()
+    code = _encode(weights, x)
+    change = mse_loss(forward(weights, "decoder", code), x, reduction="none").sum(1) / x.shape[1]
+    frozen = {name: value.detach() for name, value in weights.items()}
+    errors, certainties = [], []
+    for index, classes in enumerate(hidden):
+        # The adversary learns from the first term alone, and the encoder from the second.
+        name = f"adversary{index}"
+        errors.append(cross_entropy(forward(weights, name, code.detach()), classes))
+        guess = forward(frozen, name, code).log_softmax(1)
+        certainties.append(-guess.mean(1) - np.log(guess.shape[1]))
+    error, certainty = (torch.stack(terms).mean(0) for terms in (errors, certainties))
+    terms = {"change": change, "cross-entropy": error, "certainty": certainty}
+    return Tracked(change + error + pressure * certainty, terms)

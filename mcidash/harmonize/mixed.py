@@ -1,0 +1,88 @@
+"""A random-effects model: row = diagnosis effect + subject's offset + noise.
+
+A subject's offset is estimated from their own rows, with no label, and subtracted, except for the
+part that looks like the diagnosis: row − offset + score × difference between the diagnoses.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcidash.fitting import squash
+from mcidash.fitting.discriminant import Discriminants
+from mcidash.fitting.subjects import BySubject, folds
+from mcidash.steps import Array, FitContext, Params, Rows
+
+
+def fit(stack: Sequence[Rows], context: FitContext) -> list[Params]:
+    return [_fit_one(rows) for rows in stack]
+
+
+def apply(params: Params, rows: Rows) -> Array:
+    subjects = BySubject(rows.subject)
+    scores = subjects.mean(squash.apply(params, rows.x)) @ params["weights"] - params["zero"]
+    return _subtract(params, rows, subjects, scores)
+
+
+def apply_to_training(params: Params, rows: Rows) -> Array:
+    """Training subjects keep the score that weights fitted without them gave them.
+
+    With their own weights they would look far better separated than any new subject.
+    """
+    return _subtract(params, rows, BySubject(rows.subject), params["training_scores"])
+
+
+def _subtract(params: Params, rows: Rows, subjects: BySubject, scores: Array) -> Array:
+    # The usual estimate of an offset leaves the share of the mean that is probably noise. That
+    # remainder still points at the subject, so only the share's square is left: most of a single
+    # row, and next to nothing of many.
+    noise = 1 / (1 + params["ratio"] * subjects.sizes[:, None])
+    style = subjects.mean(rows.x) - params["centre"] - scores[..., None] * params["difference"]
+    return rows.x - (style * (1 - noise**2)).astype(np.float32)[..., subjects.who, :]
+
+
+def _fit_one(rows: Rows) -> Params:
+    assert rows.label is not None
+    subjects = BySubject(rows.subject)
+    label, means = rows.label[subjects.first], subjects.mean(rows.x)
+    contrast = label / label.sum() - (1 - label) / (1 - label).sum()
+    deviations = subjects.deviations(rows.x, means)
+    within = np.square(deviations).sum(axis=0, dtype=np.float64)
+    between = np.maximum(means.var(axis=0, ddof=1) - within * np.mean(1 / subjects.sizes), 0)
+    # With one row for everyone, an offset cannot be told from noise, and none is subtracted.
+    ratio = between / np.maximum(within, 1e-12) if len(deviations) else np.zeros_like(between)
+    params = {"centre": means.mean(axis=0), "difference": contrast @ means, "ratio": ratio}
+    return params | _fit_score(rows.x, subjects, label, contrast)
+
+
+def _fit_score(x: Array, subjects: BySubject, label: Array, contrast: Array) -> Params:
+    """How impaired a subject looks, in units of the training subjects' difference."""
+    params = squash.fit(x)
+    x = squash.apply(params, x)
+    means = subjects.mean(x)
+    discriminants = Discriminants(means, subjects.deviations(x, means), label)
+
+    def scores(kept: Array) -> tuple[Array, Array]:
+        centre, both = discriminants.fit(kept)
+        return (means - centre) @ both.sum(axis=1), both.sum(axis=1)
+
+    (seen, weights), unseen = scores(np.ones(len(label), bool)), np.empty(len(label))
+    for fold in folds(label):
+        unseen[fold] = scores(~fold)[0][fold]
+    unit = contrast @ seen or 1
+    return params | {
+        "weights": weights / unit,
+        "zero": means.mean(axis=0, keepdims=True) @ weights / unit,
+        "training_scores": _keep_sign(unseen, seen, contrast) / unit,
+    }
+
+
+def _keep_sign(unseen: Array, seen: Array, contrast: Array) -> Array:
+    """Mix in just enough of the seen scores to put the impaired one standard error higher.
+
+    A weak signal can come out reversed by chance, and a classifier would learn it upside down.
+    """
+    gap, least = contrast @ unseen, unseen.std() * np.linalg.norm(contrast)
+    if gap >= least:
+        return unseen
+    return unseen + (seen - unseen) * min(1, (least - gap) / max(contrast @ seen - gap, 1e-12))

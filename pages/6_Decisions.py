@@ -1,0 +1,13 @@
+from mcidash.ui import cached, decisions, results, router
+
+router.begin(
+    "Decisions", "What would acting on the probabilities mean? For research, not diagnosis."
+)
+shown = results.open_run()
+with results.controls():
+    pipeline = results.pick_pipeline(shown)
+    level = results.pick_level()
+results.note_pooling([pipeline], level)
+scored = cached.decisions(shown.run, shown.status.splits, pipeline.name, level)
+decisions.threshold(shown.cohort, scored, level)
+decisions.curves(shown.cohort, pipeline, scored, level)
