@@ -24,10 +24,10 @@ _SIMULATED: dict[str, dict[str, Any]] = {
 
 
 def plain_auc(cohort: api.Cohort, held: pd.Index, classifier: Any) -> float:
-    warnings.simplefilter("ignore")
     model = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), classifier)
-    model.fit(cohort.markers.drop(held).to_numpy(), cohort.label.drop(held))
-    risk = model.predict_proba(cohort.markers.loc[held].to_numpy())[:, 1]
+    with warnings.catch_warnings(action="ignore"):  # of blank markers and slow convergence
+        model.fit(cohort.markers.drop(held).to_numpy(), cohort.label.drop(held))
+        risk = model.predict_proba(cohort.markers.loc[held].to_numpy())[:, 1]
     subjects = cohort.label[held].to_frame().assign(risk=risk).groupby(cohort.subject).mean()
     return roc_auc_score(subjects.label, subjects.risk)
 

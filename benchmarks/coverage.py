@@ -48,19 +48,22 @@ def intervals(cohort: api.Cohort, splits: int, seed: int) -> pd.DataFrame:
         "Other metrics": metrics[~is_auc],
         "Differences": gaps,
         "Subgroup AUC": women[women.metric == "auc"],
-        "Brier": brier,
+        "Brier": brier.assign(pipeline="recommended"),
     }
-    parts = {kind: t[["mean", "low", "high"]].reset_index(drop=True) for kind, t in kinds.items()}
-    return pd.concat(parts, names=["kind", "quantity"])
+    parts = {
+        kind: table.set_index(table.filter(["pipeline", "level", "metric"]).agg(" ".join, axis=1))
+        for kind, table in kinds.items()
+    }
+    return pd.concat(parts, names=["kind", "quantity"])[["mean", "low", "high"]]
 
 
 def main() -> None:
     parser = cohorts.seeded(__doc__)
     parser.add_argument("--cohorts", type=int, default=200)
-    parser.add_argument("--splits", type=int, default=100)
+    parser.add_argument("--splits", type=int, default=50)
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)
-    print(f"Seed {arguments.seed}. Coverage: the mean, and in brackets the worst, of each kind.")
+    print(f"Seed {arguments.seed}, {arguments.cohorts} simulated cohorts of each kind")
     for name, (unimpaired, impaired, recipe) in SCENARIOS.items():
         population = cohorts.simulated(arguments.seed, unimpaired=_POOL, impaired=_POOL, **recipe)
         if not recipe["effect"]:  # age and sex would still tell a little
@@ -71,10 +74,11 @@ def main() -> None:
         table = pd.concat(Parallel(-1)(work))
         truth = table.groupby(["kind", "quantity"])["mean"].transform("mean")
         held = truth.between(table.low, table.high)[table.low.notna()]
-        rates = held.groupby(["kind", "quantity"], sort=False).mean().groupby("kind", sort=False)
-        shown = [f"{kind} {rate.mean():.1%} ({rate.min():.1%})" for kind, rate in rates]
+        rates = held.groupby(["kind", "quantity"], sort=False).mean()
         aucs = truth[truth.index.get_level_values("kind") == "Subject AUC"]
-        print(f"{name}, mean subject AUC {aucs.mean():.3f}: {', '.join(shown)}", flush=True)
+        print(f"{name}: mean subject AUC {aucs.mean():.3f}")
+        for kind, own in rates.groupby("kind", sort=False):
+            print(f"  {kind:<14}{own.mean():7.1%}; lowest {own.min():.1%}: {own.idxmin()[1]}")
 
 
 if __name__ == "__main__":

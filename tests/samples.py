@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from neuroCombat import neuroCombat
+
 from mcidash.api import load_cohort, simulate_cohort
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -17,8 +21,28 @@ def small_table(**changes):
 
 
 def cohort_of(table, **changes):
-    return load_cohort(table, **ROLES | changes)
+    return load_cohort(
+        table,
+        **ROLES | {"site": "site" if "site" in getattr(table, "columns", ()) else None} | changes,
+    )
 
 
 def markers_of(table):
-    return table.drop(columns=["subject", "diagnosis", *COVARIATES], errors="ignore")
+    return table.drop(columns=["subject", "diagnosis", "site", *COVARIATES], errors="ignore")
+
+
+def with_sites(table):
+    """Three sites, each with a shift and a spread of its own."""
+    site = pd.factorize(table.subject)[0] % 3
+    x = markers_of(table)
+    moved = x + (x - x.mean()).mul(site / 2, axis=0) + np.outer(site, x.std())
+    others = table.drop(columns=list(x)).assign(site=np.array(["north", "south", "west"])[site])
+    return pd.concat([others, moved], axis=1)
+
+
+def neurocombat(x, covariates, sites):
+    kinds = (
+        {"categorical_cols": ["sex"], "continuous_cols": ["age"]} if len(covariates.columns) else {}
+    )
+    found = neuroCombat(x.T.to_numpy(), covariates.assign(site=sites), "site", **kinds)
+    return pd.DataFrame(found["data"].T, x.index, x.columns)

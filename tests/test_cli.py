@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcidash import cli
+from mcidash import api, cli
 from mcidash.api import Harmonizer, evaluate
-from samples import COVARIATES, FLAGS, markers_of
+from samples import COVARIATES, FLAGS, markers_of, with_sites
 
 ROLES = [*FLAGS, "--covariates", "age, sex,education"]
 EVALUATE = ["evaluate", "table.csv", *ROLES, "--splits", "3", "--out", "out"]
@@ -54,6 +54,52 @@ def test_inspect_adds_the_other_tables_to_a_finished_run(mcidash, table):
     assert len(pd.read_csv("out/tsne.csv")) == len(table)
 
 
+def test_the_statistics_are_those_that_python_gives(mcidash, cohort):
+    methods = ["--preset", "recommended", "--harmonizer", "mixed"]
+    assert (
+        mcidash(*EVALUATE, *methods, "--inspect", "--learning-curve", "--permutations", "19")[0]
+        == 0
+    )
+    result = evaluate(cohort, "mixed", presets="recommended", splits=3)
+    for name, expected in {
+        "comparisons": result.compare(),
+        "chance": api.permutation_test(result, permutations=19),
+        "learning": api.learning_curve(result).sort_values(
+            "pipeline", ascending=False, kind="stable"
+        ),
+        "scorecard": api.scorecard(result).replace("", np.nan),
+        "calibration": result.decisions("recommended").calibration(),
+    }.items():
+        found = pd.read_csv(f"out/{name}.csv")[list(expected)].head(len(expected))
+        pd.testing.assert_frame_equal(found, expected.reset_index(drop=True), check_dtype=False)
+
+
+def test_harmonize_cross_fits_mixed_and_passes_on_subjects_with_no_diagnosis(mcidash, table):
+    known = table.subject < "simulated-025"
+    table.assign(diagnosis=table.diagnosis.where(known)).to_csv("table.csv", index=False)
+    status, errors = mcidash(*HARMONIZE, "--harmonizer", "mixed")
+    assert status == 0
+    assert "must not be used to test" in errors
+    x, who, mixed = markers_of(table), table.subject, Harmonizer("mixed")
+    fitted = mixed.fit_transform(x[known], table.diagnosis[known], subjects=who[known])
+    expected = pd.concat([fitted, mixed.transform(x[~known], subjects=who[~known])])
+    np.testing.assert_allclose(markers_of(pd.read_csv("out.csv")), expected, rtol=1e-6)
+
+
+def test_harmonize_says_which_rows_are_of_an_unseen_site(mcidash, table):
+    table = with_sites(table)
+    new = table.assign(site=table.site.str.upper().replace("WEST", "east"))
+    table.to_csv("table.csv", index=False)
+    new.drop(columns="diagnosis").to_csv("new.csv", index=False)
+    status, errors = mcidash(
+        *HARMONIZE, "--harmonizer", "combat", "--site", "site", "--apply", "new.csv"
+    )
+    assert status == 0
+    assert f"{(new.site == 'east').sum()} row(s) are left as they are" in errors
+    same = np.isclose(markers_of(pd.read_csv("out.csv")), markers_of(new), rtol=1e-12).all(axis=1)
+    assert same.tolist() == (new.site == "east").tolist()
+
+
 def test_other_results_are_replaced_only_when_asked(mcidash, tmp_path):
     mcidash(*EVALUATE)
     (tmp_path / "out/mine.txt").write_text("mine")
@@ -88,7 +134,7 @@ def test_harmonize_keeps_rows_columns_units_and_blanks(mcidash, table):
     assert abs(written.MLS.corr(written.age)) < 1e-5
 
 
-@pytest.mark.parametrize("name", ["gls", "deep-paper"])
+@pytest.mark.parametrize("name", ["gls", "deep", "deep-paper:sex"])
 def test_apply_fits_on_one_table_and_writes_an_unlabelled_one(mcidash, table, name):
     known, new = table[:150], table[150:].drop(columns="diagnosis").reset_index(drop=True)
     known.drop(columns=COVARIATES).to_csv("table.csv", index=False)
@@ -99,7 +145,9 @@ def test_apply_fits_on_one_table_and_writes_an_unlabelled_one(mcidash, table, na
     tables = ["--subjects", "people.csv", "--apply", "new.csv"]
     assert mcidash(*HARMONIZE, *tables, "--harmonizer", name)[0] == 0
     harmonizer = Harmonizer(name)
-    harmonizer.fit(markers_of(known), subjects=known.subject, covariates=known[COVARIATES])
+    harmonizer.fit(
+        markers_of(known), known.diagnosis, subjects=known.subject, covariates=known[COVARIATES]
+    )
     expected = harmonizer.transform(markers_of(new), covariates=table[150:][COVARIATES])
     pd.testing.assert_frame_equal(pd.read_csv("out.csv"), new.assign(**expected))
 
@@ -113,6 +161,8 @@ def test_apply_fits_on_one_table_and_writes_an_unlabelled_one(mcidash, table, na
         ([*EVALUATE, "--exclude", "mtdl"], 'Did you mean "mtld"'),
         ([*EVALUATE, "--harmonizer", "magic"], 'no harmonizer "magic"'),
         ([*EVALUATE, "--option", "epochs"], "as in mlp.epochs=50"),
+        ([*EVALUATE, "--permutations", "5"], "from 19 to"),
+        ([*HARMONIZE, "--harmonizer", "combat"], "needs a column of sites"),
         ([*EVALUATE, "--splits", "many"], "--splits"),
         ([*EVALUATE, "--out", "table.csv"], "table.csv"),
         (["evaluate", "table.csv", *FLAGS, "--harmonizer", "gls", "--out", "o"], "one covariate"),

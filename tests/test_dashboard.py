@@ -1,6 +1,7 @@
 """The pages in Chromium, against a real server."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -19,10 +20,8 @@ from dashboard import (
     upload,
     wait_until_finished,
 )
-from mcidash.api import evaluate
+from mcidash.api import evaluate, permutation_test
 from samples import COVARIATES
-
-RESULT_PAGES = ["Harmonization", "Performance", "Subgroups", "Markers"]
 
 
 @pytest.fixture
@@ -47,7 +46,8 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     expect(page.get_by_text("28 subjects · 224 conversations · 8 markers")).to_be_visible()
     expect(page.get_by_test_id("stTable")).to_contain_text("MCI (n = 13)")
     press(page, "Confirm and go to Train")
-    tick(page, "deep-paper")
+    for label in (re.compile(r"Deep\s+deep$"), "deep-paper", "gls", "mlp"):
+        tick(page, label)
     press(page, "Train")
 
     running = page.get_by_role("button", name="Cancel")
@@ -60,16 +60,18 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     page = context.new_page()
     page.goto(address)
     wait_until_finished(page)
-    methods = ["none", "gls", "deep-paper"], ["logistic", "mlp"]
-    result = evaluate(cohort, *methods)
+    methods = ["none", "mixed", "gls", "deep-paper"], ["logistic", "mlp"]
+    result = evaluate(cohort, *methods, presets=["recommended", "covariates"])
 
     go(page, "Harmonization")
     expect(charts(page)).to_have_count(2)
     choose(page, "Harmonizer", "deep-paper")
     choose(page, "Colour by", "Diagnosis")
     page.get_by_text("All subjects").click()
-    expect(charts(page).last).to_contain_text("After deep-paper")
-    expect(charts(page).last.locator(".scatterlayer .point")).to_have_count(len(table))
+    expect(charts(page).nth(1)).to_contain_text("After deep-paper")
+    expect(charts(page).last).to_contain_text("Training losses of deep-paper")
+    expect(page.get_by_role("row").filter(has_text="deep-paper").first).to_contain_text("Distorts")
+    expect(charts(page).nth(1).locator(".scatterlayer .point")).to_have_count(len(table))
     expect(page.get_by_text("no sign of success")).to_be_visible()
     assert set(download(page, "Download CSV").harmonizer) == set(methods[0])
 
@@ -85,12 +87,39 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
         line = page.get_by_role("row").filter(has_text="gls+mlp")
         expect(line).to_contain_text(f"{aucs['mean'][level]:.2f} ± {aucs.sd[level]:.2f}")
 
+    go(page, "Comparisons")
+    markers_only = result.predictions[~result.predictions.pipeline.str.startswith("covariates")]
+    expected = replace(result, predictions=markers_only).compare("none+logistic")
+    pd.testing.assert_frame_equal(download(page, "Download CSV")[list(expected)], expected)
+    expect_verbatim(page, expected.sentence[0])
+    expect(page.get_by_text("from the covariates alone")).to_be_visible()
+    choose(page, "Pipeline", "none+logistic")
+    fill(page, "Shuffles", 19)
+    press(page, "Test against chance")
+    p = permutation_test(result, "none+logistic", permutations=19).p.item()
+    expect(page.get_by_text(f"{round(20 * p) - 1} of 19 shuffles did as well")).to_be_visible()
+    press(page, "Draw the learning curve")
+    expect(charts(page).last).to_contain_text("Training subjects")
+
+    go(page, "Decisions")
+    expect(charts(page)).to_have_count(2)
+    for _ in range(5):
+        page.get_by_role("slider").first.press("ArrowRight")
+    confusion = result.decisions("none+logistic").confusion(0.55)
+    cells = page.get_by_role("row").nth(1).get_by_role("cell")
+    expect(cells).to_have_text(["MCI", *(f"{count:.1f}" for count in confusion.iloc[0, 1:])])
+    page.get_by_text("Conversation", exact=True).click()
+    choose(page, "Pipeline", "recommended")
+    expect(page.get_by_text("draws on all of that subject's conversations")).to_be_visible()
+    page.get_by_text("Subject", exact=True).click()
+
     go(page, "Subgroups")
     fill(page, "New bands start at", "eighty")
     expect(page.get_by_test_id("stAlert")).to_contain_text("give numbers")
     fill(page, "New bands start at", "80")
     page.reload()
     expect(page.get_by_test_id("stTable")).to_contain_text("80 and over")
+    choose(page, "Harmonizer", "gls")
     found = download(page, "Download CSV")
     expected = result.subgroups("age", [80]).query("pipeline in ['none+logistic', 'gls+logistic']")
     assert found["mean"].tolist() == pytest.approx(expected["mean"].tolist(), nan_ok=True)
@@ -180,11 +209,19 @@ def test_users_text_stays_text(page, url, table, tmp_path):
     assert download(page, "Download CSV").columns[-1] == f"'{sick} (n = 13)"
     press(page, "Confirm and go to Train")
     fill(page, "Splits", 4)
+    choose(page, "Also train the deep methods to hide", "age <u>now</u>")
+    page.keyboard.press("Escape")
     press(page, "Train")
     wait_until_finished(page)
-    for title, text in zip(RESULT_PAGES, ["<a href='x'>", "[file](x)", sick, marker], strict=True):
+    variant = "deep:age <u>now</u>+logistic"
+    texts = {"Harmonization": "<a href='x'>", "Performance": variant, "Comparisons": variant}
+    for title, text in (texts | {"Decisions": sick, "Subgroups": sick, "Markers": marker}).items():
         go(page, title)
         expect(charts(page).first).to_be_visible()
+        if text == variant:
+            expect(charts(page).first).to_contain_text(variant)
+        if title == "Harmonization":
+            expect(charts(page).last).to_contain_text("What each strength hides and costs")
         expect_verbatim(page, text)
         expect(page.get_by_test_id("stMain").locator("img, a[href], u, .katex")).to_have_count(0)
     assert image not in fetched

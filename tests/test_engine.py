@@ -76,18 +76,25 @@ def test_deep_paper_minimizes_equation_one_as_in_textbook_pytorch():
     x, who = torch.tensor(rows.x), torch.tensor(rows.subject)
     network, head = sequential(rng, [MARKERS, 64, 64, MARKERS]), sequential(rng, [MARKERS, 5])
 
+    changes = []
+
     def loss(i):
         harmonized = network(x[i])
+        changes.append(mse_loss(harmonized, x[i]).item())
         return (mse_loss(harmonized, x[i]) - cross_entropy(head(harmonized), who[i])) / 2
 
     descend(nn.ModuleList([network, head]), loss, rng, 200, 25, epochs=10)
     (params,) = HARMONIZERS["deep-paper"].fit([rows], seeded(7), {"epochs": 10})
     harmonized = HARMONIZERS["deep-paper"].apply(params, rows)
     np.testing.assert_allclose(harmonized, network(x).detach(), atol=1e-4)
+    by_epoch = np.reshape(changes, (10, -1)).mean(axis=1)
+    np.testing.assert_allclose(params["history.change"], by_epoch, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
-    "method", [CLASSIFIERS["mlp"], HARMONIZERS["deep-paper"]], ids=["mlp", "deep"]
+    "method",
+    [CLASSIFIERS["mlp"], HARMONIZERS["deep-paper"], HARMONIZERS["deep"]],
+    ids=lambda m: m.name,
 )
 @settings(max_examples=8)
 @given(st.lists(st.tuples(st.integers(6, 5200), st.integers(4, 5)), min_size=2, max_size=4))

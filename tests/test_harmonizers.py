@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from mcidash.api import Harmonizer, InputError
 from mcidash.fitting import scaling
 from mcidash.harmonize import HARMONIZERS
-from samples import COVARIATES, markers_of
+from samples import COVARIATES, markers_of, with_sites
 
 
 def least_squares(x, design, new_x, new_design):
@@ -72,14 +72,16 @@ def test_a_marker_that_training_saw_constant_or_blank_scores_zero():
     assert scaling.apply(params, np.array([[5.0, 5.0]])).tolist() == [[0, 0]]
 
 
-@pytest.mark.parametrize("name", HARMONIZERS)
+@pytest.mark.parametrize("name", [*HARMONIZERS, "deep:sex"])
 def test_harmonizers_keep_scikit_learns_habits(table, name):
-    x, extra = markers_of(table), {"subjects": table.subject, "covariates": table[COVARIATES]}
+    table = with_sites(table)
+    x, y = markers_of(table), table.diagnosis
+    extra = {"subjects": table.subject, "covariates": table[COVARIATES], "sites": table.site}
     x.loc[4, "mtld"] = np.nan
     original, harmonizer = x.copy(), Harmonizer(name, seed=3, device="cpu")
     with pytest.raises(NotFittedError):
         harmonizer.transform(x, **extra)
-    assert harmonizer.fit(x, **extra) is harmonizer
+    assert harmonizer.fit(x, y, **extra) is harmonizer
     harmonized = harmonizer.transform(x, **extra)
 
     pd.testing.assert_frame_equal(x, original)
@@ -87,7 +89,7 @@ def test_harmonizers_keep_scikit_learns_habits(table, name):
     assert harmonizer.get_feature_names_out().tolist() == list(x)
     backwards = harmonizer.transform(x[x.columns[::-1]], **extra)
     pd.testing.assert_frame_equal(backwards[x.columns], harmonized)
-    again = clone(harmonizer).fit_transform(x.to_numpy(), **extra)
+    again = clone(harmonizer).fit(x.to_numpy(), y, **extra).transform(x.to_numpy(), **extra)
     np.testing.assert_allclose(again, harmonized, rtol=1e-6)
 
 
@@ -132,3 +134,9 @@ def test_wrong_input_names_the_cause(table):
         Harmonizer("gls").fit(x)
     with pytest.raises(InputError, match="pass subjects="):
         Harmonizer("deep-paper").fit(x)
+    with pytest.raises(InputError, match="needs y"):
+        Harmonizer("mixed").fit(x, subjects=table.subject)
+    with pytest.raises(InputError, match="Each subject needs one diagnosis"):
+        Harmonizer("mixed").fit(x, table.index % 2, subjects=table.subject)
+    with pytest.raises(InputError, match="pass subjects="):
+        Harmonizer("mixed").fit(x, table.diagnosis, subjects=table.subject).transform(x)

@@ -9,6 +9,7 @@ from sklearn import metrics as sk
 from mcidash.api import InputError, evaluate
 from mcidash.cohort.bands import groups, parse_cuts
 from mcidash.evaluate import intervals, metrics, subgroups
+from mcidash.figures.subgroups import subgroup_table
 from samples import cohort_of
 
 
@@ -36,9 +37,17 @@ def test_metrics_equal_scikit_learns_with_corrected_intervals(result):
     assert len(summary) == 6 * 2 * 5
     for (pipeline, level), found in summary.groupby(["pipeline", "level"]):
         scores = by_split(result.predictions[result.predictions.pipeline == pipeline], level)
-        error = scores.std() * np.sqrt(1 / 12 + 6 / 22)  # 6 of the 28 subjects are held out
-        low, high = np.array(scores.mean()) + np.outer(stats.t.interval(0.95, 11), error)
-        expected = np.clip([scores.mean(), scores.std(), low, high], 0, 1).T
+        mean, t = scores.mean(), stats.t.ppf(0.975, 11)
+        size = mean * (1 - mean) / (scores.var() * (1 / 12 + 2 * 6 / 28))  # 6 of 28 are held out
+        if level == "subject":
+            held = result.predictions.groupby("subject").label.first()
+            size = np.minimum(size, [np.inf, len(held), len(held), held.sum(), (1 - held).sum()])
+        # Wilson's bounds are the shares p with (mean − p)² = t² p (1 − p) / size.
+        bounds = [
+            np.sort(np.roots([1 + k, -2 * m - k, m**2]))
+            for m, k in zip(mean, t**2 / size, strict=True)
+        ]
+        expected = np.column_stack([mean, scores.std(), bounds])
         found = found.set_index("metric").loc[scores.columns, ["mean", "sd", "low", "high"]]
         np.testing.assert_allclose(found, expected, atol=1e-12)
 
@@ -59,7 +68,7 @@ def test_a_perfect_score_is_not_certain(table):
     table["mtld"] += 1000 * (table.diagnosis == "MCI")
     summary = evaluate(cohort_of(table), splits=60).metrics().set_index(["level", "metric"])
     found = summary.loc[[("subject", "sensitivity")], ["mean", "low", "high"]].iloc[0].tolist()
-    assert found == pytest.approx([1, 13 / (13 + stats.t.ppf(0.975, 12) ** 2), 1])
+    assert found == pytest.approx([1, 13 / (13 + stats.t.ppf(0.975, 59) ** 2), 1])
 
 
 def test_a_subjects_class_is_the_vote_and_their_score_the_mean():
@@ -117,6 +126,10 @@ def test_a_group_with_one_class_or_few_subjects_gets_no_auc_interval(result, tab
     oldest = oldest[oldest.group.str.endswith("and over") & (oldest.metric == "auc")]
     assert len(oldest) == 12
     assert oldest.low.isna().all()
+    shown = subgroup_table(
+        result.cohort, result.subgroups("age", [table.age.max()]).query("level == 'row'")
+    )
+    assert set(shown.AUC[shown.Group.str.endswith("and over")]) == {"too few to judge"}
 
 
 def test_bands_start_at_their_cut_and_blanks_are_a_group():

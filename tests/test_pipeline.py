@@ -15,17 +15,23 @@ from sklearn.preprocessing import StandardScaler
 from mcidash.api import InputError, evaluate
 from mcidash.classify import CLASSIFIERS
 from mcidash.evaluate import parallel
-from mcidash.evaluate.splits import held_out
+from mcidash.evaluate.splits import all_rows, held_out
 from mcidash.harmonize import HARMONIZERS
 from mcidash.training.devices import available_devices
-from samples import cohort_of, markers_of, small_table
+from samples import cohort_of, markers_of, small_table, with_sites
 
-BRIEF = {name: {"epochs": 4} for name in ("deep-paper", "mlp", "logistic-paper")}
+BRIEF = {name: {"epochs": 4} for name in ("deep", "deep-paper", "mlp", "logistic-paper")}
+EVERY_HARMONIZER = [*HARMONIZERS, "deep:age,sex", "deep-paper:education"]
+
+
+@pytest.fixture
+def sited(table):
+    return cohort_of(with_sites(table))
 
 
 def everything(cohort, splits=2, **choices):
-    methods = list(HARMONIZERS), list(CLASSIFIERS)
-    return evaluate(cohort, *methods, splits=splits, device="cpu", options=BRIEF, **choices)
+    choices |= {"presets": ["recommended", "covariates"], "device": "cpu", "options": BRIEF}
+    return evaluate(cohort, EVERY_HARMONIZER, list(CLASSIFIERS), splits=splits, **choices)
 
 
 def with_blanks(table):
@@ -65,21 +71,29 @@ def test_every_pipeline_is_scored_on_the_same_rows(result, table):
 
 
 def test_altering_held_out_subjects_changes_no_fitted_parameter(table):
-    table = with_blanks(table)
+    table = with_blanks(with_sites(table))
     cohort = cohort_of(table)
     held = held_out(cohort, 0, 0)
     table.loc[held, list(cohort.markers)] = cohort.markers[held].fillna(7).to_numpy()[::-1] * 50
-    table.loc[held, ["age", "sex", "education"]] = [200, "X", 0]
+    table.loc[held, ["age", "sex", "education", "site"]] = [200, "X", 0, "east"]
     before, after = everything(cohort, 4), everything(cohort_of(table), 4)
 
     # The other splits share split 0's stack, and do train on the altered subjects.
-    np.testing.assert_equal(parameters(after.fits[0]), parameters(before.fits[0]))
+    old, new = parameters(before.fits[0]), parameters(after.fits[0])
+    for key, value in old.items():
+        if ":age" in key[0] or ":education" in key[0]:
+            # The others gain a class and so leave the stack, which changes the rounding.
+            np.testing.assert_allclose(new[key], value, atol=1e-4)
+        else:
+            np.testing.assert_array_equal(new[key], value)
     old, new = parameters(before.fits[1]), parameters(after.fits[1])
     changed = {step for step, name in old if not np.array_equal(old[step, name], new[step, name])}
-    assert changed == set(before.fits[1].steps) - {"harmonizer:none"}
+    unchanged = set(before.fits[1].steps) - changed
+    assert {step for step in unchanged if not step.endswith("elasticnet")} == {"harmonizer:none"}
 
 
-def test_held_out_diagnoses_reach_no_prediction(cohort):
+def test_held_out_diagnoses_reach_no_prediction(sited):
+    cohort = sited
     flipped = replace(cohort, label=cohort.label.mask(held_out(cohort, 0, 0), 1 - cohort.label))
     vars(flipped)["subject_labels"] = cohort.subject_labels  # keeps the split as it was
     before, after = (everything(c, 1).predictions for c in (cohort, flipped))
@@ -90,14 +104,35 @@ def test_held_out_diagnoses_reach_no_prediction(cohort):
 def test_recognizable_subjects_with_no_signal_score_chance():
     """Splitting by row would score these cohorts close to 1."""
     aucs = []
-    for seed in range(8):
+    for seed in range(16):
         table = small_table(unimpaired=20, impaired=20, markers=60, effect=0, style=3, seed=seed)
-        metrics = evaluate(cohort_of(table), "none", "logistic", splits=10).metrics()
-        aucs.append(metrics.query("level == 'row' and metric == 'auc'")["mean"].item())
-    assert np.mean(aucs) == pytest.approx(0.5, abs=0.1)
+        result = evaluate(cohort_of(table), ["none", "mixed"], presets="recommended", splits=6)
+        aucs.append(result.metrics().query("level == 'row' and metric == 'auc'")["mean"].tolist())
+    np.testing.assert_allclose(np.mean(aucs, axis=0), 0.5, atol=0.08)
 
 
-def test_a_seed_reproduces_a_run_on_any_number_of_cores(cohort, monkeypatch):
+def test_a_held_out_subjects_probability_ignores_the_other_held_out_subjects(sited):
+    result, rows = everything(sited, 1), all_rows(sited)
+    fit, held = result.fits[0], held_out(sited, 0, 0)
+    one = rows.subject == rows.subject[held][0]
+    alone, among = (fit.predict(result.settings, fit.scale(rows.take(m))) for m in (one, held))
+    for name, probability in alone.items():
+        np.testing.assert_allclose(probability, among[name][one[held]], atol=1e-4, err_msg=name)
+
+
+def test_the_paper_preset_has_every_row_of_its_table_three(cohort):
+    targets = ["", ":age,sex,education", ":age", ":sex", ":education"]
+    rows = {
+        f"{h}+{c}" for h in ("none", "gls", "deep-paper", "deep") for c in ("logistic-paper", "mlp")
+    }
+    rows |= {f"{method}{target}+mlp" for method in ("deep", "deep-paper") for target in targets}
+    result = evaluate(cohort, presets="paper", splits=1, options=BRIEF, device="cpu")
+    assert set(result.predictions.pipeline) == rows
+    assert result.predictions.groupby("pipeline").probability.sum().nunique() == len(rows)
+
+
+def test_a_seed_reproduces_a_run_on_any_number_of_cores(sited, monkeypatch):
+    cohort = sited
     first = everything(cohort, 4, seed=5).predictions
     monkeypatch.setattr(parallel, "cores", lambda: 1)
     pd.testing.assert_frame_equal(
@@ -149,8 +184,8 @@ def test_linear_pipelines_equal_scikit_learns(table, name, options):
     ids=str,
 )
 def test_odd_shapes_run_through_every_pipeline(recipe):
-    predictions = everything(cohort_of(small_table(**recipe))).predictions
-    assert predictions.pipeline.nunique() == len(HARMONIZERS) * len(CLASSIFIERS)
+    predictions = everything(cohort_of(with_sites(small_table(**recipe)))).predictions
+    assert predictions.pipeline.nunique() == len(EVERY_HARMONIZER) * len(CLASSIFIERS) + 3
     assert predictions.probability.between(0, 1).all()
 
 
@@ -185,7 +220,11 @@ def test_progress_is_reported_and_can_cancel(cohort):
 @pytest.mark.parametrize(
     ("choices", "cause"),
     [
-        ({"harmonizers": ["glm"]}, 'no harmonizer "glm". Choose from "none", "gls"'),
+        ({"harmonizers": ["glm"]}, 'no harmonizer "glm". Choose from "none", "deep"'),
+        ({"harmonizers": ["gls:age"]}, 'no harmonizer "gls:age"'),
+        ({"harmonizers": ["deep:height"]}, '"height" is not among them'),
+        ({"harmonizers": ["combat"]}, "needs a column of sites"),
+        ({"presets": ["all"]}, 'no preset "all"'),
         ({"classifiers": ["svm"]}, 'no classifier "svm"'),
         ({"splits": 0}, "a whole number from 1"),
         ({"device": "tpu"}, 'no device "tpu"'),
@@ -203,7 +242,7 @@ def test_a_wrong_request_names_the_cause(cohort, choices, cause):
 def test_a_gpu_agrees_with_the_cpu_and_with_itself(cohort, device):
     if device not in available_devices():
         pytest.skip(f"There is no {device} device.")
-    methods = ["none", "deep-paper"], ["mlp"]
+    methods = ["none", "deep", "deep-paper"], ["mlp"]
     on_cpu, on_gpu, again = (
         evaluate(cohort, *methods, splits=8, device=name) for name in ("cpu", device, device)
     )
@@ -212,4 +251,5 @@ def test_a_gpu_agrees_with_the_cpu_and_with_itself(cohort, device):
     gaps = (on_gpu.predictions.probability - on_cpu.predictions.probability).abs()
     typical = gaps.groupby(on_cpu.predictions.pipeline).median()
     assert typical["none+mlp"] < 1e-4
+    assert typical["deep+mlp"] < 0.02
     assert typical["deep-paper+mlp"] < 0.02

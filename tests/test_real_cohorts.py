@@ -1,17 +1,19 @@
 """Public cohorts, read in place from ../shared/cohorts. docs/development.md lists them."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mcidash.api import evaluate, load_cohort
+from benchmarks import accuracy, public
+from benchmarks.public import FOLDER, SITE
+from mcidash.api import Harmonizer, evaluate, load_cohort
 from mcidash.cohort.read import read_table
 from mcidash.cohort.roles import propose_roles
-from samples import ROOT
+from samples import neurocombat
 
-FOLDER = ROOT.parent / "shared" / "cohorts"
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="The public cohorts are absent.")
 
 
@@ -40,3 +42,27 @@ def test_proposed_roles_give_scikit_learns_result(
     model.fit(x.drop(found.row), y.drop(found.row))
     expected = model.predict_proba(x.loc[found.row])[:, 1]
     assert found.probability.to_numpy() == pytest.approx(expected, abs=2e-3)
+
+
+def test_combat_agrees_with_neurocombat_on_four_real_sites():
+    table = public.proteomics().dropna(subset=SITE)
+    x = np.log2(table.loc[:, ~table.columns.str.startswith("_")].drop(columns="id").dropna(axis=1))
+    covariates = table[["_age at CSF collection", "_gender"]].set_axis(["age", "sex"], axis=1)
+    assert (table[SITE].nunique(), x.shape[1] > 300) == (4, True)
+    found = Harmonizer("combat").fit_transform(x, covariates=covariates, sites=table[SITE])
+    gaps = (found - neurocombat(x, covariates, table[SITE])) / x.std()
+    assert gaps.abs().max(axis=None) < 1e-3
+    assert ((found - x) / x.std()).abs().mean(axis=None) > 0.1
+
+
+def test_recommended_beats_scikit_learns_logistic_regression_on_real_cohorts():
+    gains = []
+    for cohort in public.repeated_measures().values():
+        result = evaluate(cohort, splits=15, seed=3)
+        held = [pd.Index(rows) for _, rows in result.predictions.groupby("split").row]
+        plain = np.mean([accuracy.plain_auc(cohort, rows, LogisticRegression()) for rows in held])
+        gains.append(
+            result.metrics().query("level == 'subject' and metric == 'auc'")["mean"].item() - plain
+        )
+    assert min(gains) > -0.02
+    assert np.mean(gains) > 0.02

@@ -6,13 +6,15 @@ import pandas as pd
 import psutil
 import pytest
 
-from mcidash.api import InputError, evaluate, permutation_importance
+from mcidash.api import InputError, evaluate, learning_curve, permutation_importance
 from mcidash.cohort.demos import DEMOS
 from mcidash.cohort.read import tidy
 from mcidash.evaluate.settings import plan
+from mcidash.steps import hiding
 from mcidash.store import files, jobs, work
-from mcidash.store.run import Run
+from mcidash.store.run import Request, Run
 from mcidash.store.study import Study
+from samples import cohort_of
 
 
 @pytest.fixture
@@ -71,6 +73,29 @@ def test_a_cancelled_or_killed_job_resumes_to_the_same_result(study, cohort):
     wait(run, lambda status: status.state == "finished")
     expected = evaluate(cohort, *methods, splits=100, device="cpu").predictions
     pd.testing.assert_frame_equal(run.predictions(), expected, check_exact=True)
+
+
+def test_a_request_is_answered_by_the_job_and_cancelling_withdraws_it(study, cohort):
+    run = study.start_run(cohort, plan(cohort, splits=2), "Run")
+    wait(run, lambda status: status.state == "finished")
+    jobs.ask(run, Request(kind="chance", pipeline=0, permutations=9999))
+    assert jobs.status(run).state == "running"
+    jobs.cancel(run)
+    assert jobs.status(run).state == "finished"
+    jobs.ask(run, request := Request(kind="learning", pipeline=0))
+    wait(run, lambda status: status.state == "finished")
+    assert run.requests(finished=True) == [request]
+    pd.testing.assert_frame_equal(run.inspection(request.name), learning_curve(run.result()))
+
+
+def test_a_covariates_name_can_be_anything_in_a_stored_harmonizer(tmp_path, table):
+    name = 'age/years, "about"'
+    cohort = cohort_of(table.rename(columns={"age": name}), covariates=[name, "sex", "education"])
+    settings = plan(cohort, [hiding("deep", [name, "sex"])], splits=1, device="cpu")
+    assert settings.pipelines[0].methods[0].against == (name, "sex")
+    run = Run.create(tmp_path / "run", cohort, settings, "Run")
+    work.train(run, lambda *_: None)
+    assert len(permutation_importance(run.result(), repeats=1)) == 2 * 8
 
 
 def test_a_failed_job_gives_its_cause(study, cohort):

@@ -21,10 +21,12 @@ def test_a_stored_study_opens_whole(version, home):
     assert jobs.status(run).state == "finished"
     assert all(len(run.inspection(name)) for name in run.finished_inspections())
 
+    assert [len(run.inspection(r.name)) > 1 for r in run.requests(finished=True)] == [True] * 2
+
     result = run.result()
     cohort, _ = build_cohort(*study.tables(), study.info().roles)
     assert cohort.fingerprint == result.cohort.fingerprint
-    assert len(result.metrics()) == 12 * 2 * 5
+    assert len(result.metrics()) == 31 * 2 * 5
     for (pipeline, split), stored in result.predictions.groupby(["pipeline", "split"]):
         held, fit = held_out(cohort, result.settings.seed, split), result.fits[split]
         assert np.flatnonzero(held).tolist() == stored.row.tolist()

@@ -61,7 +61,7 @@ RECIPES = Registry(
     Method(
         "recommended",
         "Recommended",
-        "Three models of each subject's conversations as a whole, blended and calibrated.",
+        "Four models of each subject's conversations as a whole, blended and calibrated.",
         "mcidash.classify.blend",
         fixed={"with_covariates": False},
         pools_rows=True,

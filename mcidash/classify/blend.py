@@ -1,4 +1,4 @@
-"""The recipe behind `recommended`: three models of the subjects' summaries, blended.
+"""The recipe behind `recommended`: four models of the subjects' summaries, blended.
 
 Every subject counts once, however many conversations they have, and all of a subject's
 conversations get the subject's probability.
@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcidash.classify import kernel, stacking
-from mcidash.fitting import design, squash
+from mcidash.classify import kernel
+from mcidash.fitting import design, squash, stacking
 from mcidash.fitting.discriminant import Discriminants
 from mcidash.fitting.subjects import BySubject, folds
 from mcidash.steps import Array, FitContext, Params, Rows
@@ -39,7 +39,7 @@ def _fit_one(rows: Rows, with_covariates: bool) -> Params:
         centre, weights = linear.fit(kept)
         return {"centre": centre, "weights": weights} | kernel.fit(summaries[kept], label[kept])
 
-    unseen = np.empty((len(label), 3))
+    unseen = np.empty((len(label), 4))
     for fold in folds(label):
         unseen[fold] = _scores(members(~fold), summaries[fold])
     blend = stacking.fit(unseen, _covariates(params, subjects, rows), label)

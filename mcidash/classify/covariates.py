@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcidash.classify import stacking
-from mcidash.fitting import design
+from mcidash.fitting import design, stacking
 from mcidash.fitting.subjects import BySubject
 from mcidash.steps import Array, FitContext, Params, Rows
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mcidash.errors import InputError, listing
-from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
+from mcidash.evaluate.intervals import MIN_SUBJECTS, of_shares, over_subjects
 from mcidash.evaluate.metrics import LEVELS, by_level
 from mcidash.steps import Array
 
@@ -19,6 +19,7 @@ from mcidash.steps import Array
 class Decisions:
     """One pipeline's held-out probabilities, at one level."""
 
+    split: Array
     subject: Array  # codes from 0
     impaired: Array
     score: Array
@@ -32,17 +33,23 @@ class Decisions:
             raise InputError(f"Choose a pipeline from {known}, and a level from {listing(LEVELS)}.")
         ((_, _, units),) = by_level(own, [level])
         weight = 1 / units.groupby("subject").split.transform("nunique")
-        return cls(*(v.to_numpy() for v in (units.subject, units.label == 1, units.score, weight)))
+        columns = units.split, units.subject, units.label == 1, units.score, weight
+        return cls(*(column.to_numpy() for column in columns))
 
     @property
     def prevalence(self) -> float:
         return float(np.average(self.impaired, weights=self.weight))
 
     def brier(self) -> pd.DataFrame:
-        """Columns: brier, low, high, and the base_rate_brier of giving everyone the prevalence."""
-        brier, low, high = self._mean(np.square(self.score - self.impaired), np.True_)
-        base = self.prevalence * (1 - self.prevalence)
-        return pd.DataFrame([{"brier": brier, "low": low, "high": high, "base_rate_brier": base}])
+        """A mean over splits, like the other metrics.
+
+        Columns: brier, sd, low, high, and the base_rate_brier of giving everyone the prevalence.
+        """
+        by_split = pd.DataFrame(np.square(self.score - self.impaired)).groupby(self.split).mean()
+        subjects = self.subject.max() + 1
+        held = pd.Series(self.subject).groupby(self.split).nunique().mean()
+        table = of_shares(by_split, held / subjects, subjects).rename(columns={"mean": "brier"})
+        return table.assign(base_rate_brier=self.prevalence * (1 - self.prevalence))
 
     def calibration(self) -> pd.DataFrame:
         """Equally full bins. Columns: predicted, observed, low, high, subjects."""
@@ -50,14 +57,11 @@ class Decisions:
         shares = np.arange(1, count) / count
         cuts = np.quantile(self.score, shares, method="inverted_cdf", weights=self.weight)
         bins = np.searchsorted(cuts, self.score)
-        lines = [
-            (
-                np.average(self.score[own], weights=self.weight[own]),
-                *self._mean(self.impaired, own),
-                len(np.unique(self.subject[own])),
-            )
-            for own in (bins == index for index in np.unique(bins))
-        ]
+        lines = []
+        for own in (bins == index for index in np.unique(bins)):
+            subjects = len(np.unique(self.subject[own]))
+            predicted = np.average(self.score[own], weights=self.weight[own])
+            lines.append((predicted, *self._mean(self.impaired, own, subjects), subjects))
         return pd.DataFrame(lines, columns=["predicted", "observed", "low", "high", "subjects"])
 
     def net_benefit(self) -> pd.DataFrame:
@@ -93,8 +97,10 @@ class Decisions:
         if not 0 < share < 1:
             raise InputError("The prevalence must be between 0 and 1.")
         called = self._called(threshold)
-        sensitivity = np.array(self._mean(called, self.impaired))
-        specificity = np.array(self._mean(~called, ~self.impaired))
+        sensitivity, specificity = (
+            np.array(self._mean(called == self.impaired, own, self.weight[own].sum()))
+            for own in (self.impaired, ~self.impaired)
+        )
         found, cleared = share * sensitivity, (1 - share) * specificity
         lines = {"sensitivity": sensitivity, "specificity": specificity}
         for name, right, wrong in (
@@ -110,8 +116,8 @@ class Decisions:
             raise InputError("The threshold must be from 0 to 1.")
         return self.score > threshold
 
-    def _mean(self, values: Array, among: Array | np.bool_) -> tuple[float, float, float]:
-        """The weighted mean of values from 0 to 1, with its bounds."""
+    def _mean(self, values: Array, among: Array, most: float) -> tuple[float, float, float]:
+        """The weighted mean of values from 0 to 1, with bounds from at most `most` cases."""
         weight = self.weight * among
         tops, bottoms = (
             np.bincount(self.subject, weight * values),
@@ -122,5 +128,7 @@ class Decisions:
         if len(tops) < MIN_SUBJECTS:
             return mean, np.nan, np.nan
         without_each = (tops.sum() - tops) / (bottoms.sum() - bottoms)
-        low, high = over_subjects(np.array([mean]), without_each[:, None], np.array([len(tops)]))
+        low, high = over_subjects(
+            np.array([mean]), without_each[:, None], np.array([len(tops)]), most
+        )
         return mean, low.item(), high.item()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from itertools import pairwise
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
@@ -62,13 +61,12 @@ def run_splits(
     finished: Collection[int] = (),
 ) -> None:
     """Fit the splits that are not `finished`, and hand each stack of them to `keep`."""
-    size = stack_size(cohort, settings)
     # Where stacks are slow, two single splits go ahead, so that there is soon something to show.
     slow = settings.device == "cpu" and len(cohort.markers) > _SLOW_ROWS
     ahead = min(2, settings.splits) if slow else 0
-    starts = [*range(ahead), *range(ahead, settings.splits, size), settings.splits]
-    stacked = ([s for s in range(a, b) if s not in finished] for a, b in pairwise(starts))
-    units = [splits for splits in stacked if splits]
+    planned = [[split] for split in range(ahead)]
+    planned += stacked(cohort, settings, range(ahead, settings.splits))
+    units = list(filter(None, ([s for s in splits if s not in finished] for splits in planned)))
     rows, done = all_rows(cohort), len(finished)
     progress(done, settings.splits)
     stacks = in_parallel(
@@ -85,9 +83,14 @@ def run_splits(
             progress(done, settings.splits)
 
 
+def stacked(cohort: Cohort, settings: Settings, splits: Sequence[int]) -> list[list[int]]:
+    size = _stack_size(cohort, settings)
+    return [list(splits[start : start + size]) for start in range(0, len(splits), size)]
+
+
 def stack_bytes(cohort: Cohort, settings: Settings) -> int:
     """A stack's members, and three double-precision copies of the markers on the way there."""
-    return stack_size(cohort, settings) * _member_bytes(cohort) + 24 * cohort.markers.size
+    return _stack_size(cohort, settings) * _member_bytes(cohort) + 24 * cohort.markers.size
 
 
 def _member_bytes(cohort: Cohort) -> int:
@@ -96,7 +99,7 @@ def _member_bytes(cohort: Cohort) -> int:
     return 4 * markers * (3 * rows + 8 * batch_size(rows) + 1500)
 
 
-def stack_size(cohort: Cohort, settings: Settings) -> int:
+def _stack_size(cohort: Cohort, settings: Settings) -> int:
     """Depends on the job and not on the computer, so that a seed gives the same stacks anywhere."""
     size = _STACK_BYTES[settings.device] // _member_bytes(cohort)
     if settings.device == "cpu":

@@ -42,19 +42,21 @@ def of_shares(
     return pd.DataFrame({"mean": mean, "sd": values.std(), "low": low, "high": high})
 
 
-def over_subjects(estimate: Array, without_each: Array, fewest: Array) -> tuple[Array, Array]:
+def over_subjects(
+    estimate: Array, without_each: Array, fewest: Array, most: Array | float = np.inf
+) -> tuple[Array, Array]:
     """Bounds for shares, from their values with each subject left out: (subjects, shares).
 
     The jackknife variance gives an effective sample size, and that a Wilson interval, which stays
     inside 0 to 1. Where subjects agree perfectly there is no variance to go by, and the size is
-    `fewest`, the number of subjects that the share rests on.
+    `fewest`, the number of subjects that the share rests on. It is never more than `most`.
     """
     subjects = len(without_each)
     variance = (subjects - 1) * without_each.var(axis=0)
     size = np.divide(
         estimate * (1 - estimate), variance, out=fewest.astype(float), where=variance > 1e-12
     )
-    return wilson(estimate, size, fewest)
+    return wilson(estimate, np.minimum(size, most), fewest)
 
 
 def wilson(estimate: Array, size: Array, fewest: Array) -> tuple[Array, Array]:

@@ -98,13 +98,17 @@ def subjects_behind(impaired: int, unimpaired: int) -> Array:
     )
 
 
+def most_behind(fewest: Array, level: str) -> Array | float:
+    """A share of subjects is no more certain than if each of them had been called once."""
+    return np.array([np.inf, fewest[2], *fewest[2:]]) if level == "subject" else np.inf
+
+
 def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
     """Columns: pipeline, level, metric, mean, sd, low, high."""
     share, parts = held_out_share(cohort), {}
     for pipeline, level, units in by_level(predictions):
         labels = units.groupby("subject").label.first()
         fewest = subjects_behind(labels.sum(), (1 - labels).sum())
-        # A share of subjects is no more certain than if each had been called once.
-        most = np.array([np.inf, len(labels), *fewest[2:]]) if level == "subject" else np.inf
+        most = most_behind(fewest, level)
         parts[pipeline, level] = of_shares(per_split(tallies(units)), share, fewest, most)
     return pd.concat(parts, names=["pipeline", "level", "metric"]).reset_index()

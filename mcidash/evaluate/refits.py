@@ -10,7 +10,7 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError
 from mcidash.evaluate.comparisons import scores
-from mcidash.evaluate.evaluation import stack_bytes, stack_size
+from mcidash.evaluate.evaluation import stack_bytes, stacked
 from mcidash.evaluate.intervals import of_shares
 from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.pipeline import run_stack
@@ -57,7 +57,7 @@ def null_aucs(
         if permutation:
             labels = stream(settings.seed, permutation, "permutation").permutation(labels)
         label = pd.Series(labels[cohort.subject_codes], cohort.label.index)
-        return subject_aucs(replace(cohort, label=label), rows, settings, splits, stop).mean()
+        return _subject_aucs(replace(cohort, label=label), rows, settings, splits, stop).mean()
 
     found = gather(
         mean_aucs,
@@ -102,7 +102,7 @@ def learning_curve(
     rows = all_rows(cohort)
     shares = {cohort.subject[trained_on(cohort, 0, 0, s)].nunique(): s for s in _SHARES}
     found = gather(
-        lambda share, stop: subject_aucs(cohort, rows, settings, splits, stop, share),
+        lambda share, stop: _subject_aucs(cohort, rows, settings, splits, stop, share),
         list(shares.values()),
         settings.methods,
         progress,
@@ -122,7 +122,7 @@ def _refitted(result: Result, pipeline: str | None) -> tuple[Settings, list[int]
     return settings, list(result.fits)[:SPLITS]
 
 
-def subject_aucs(
+def _subject_aucs(
     cohort: Cohort,
     rows: Rows,
     settings: Settings,
@@ -131,11 +131,8 @@ def subject_aucs(
     share: float = 1,
 ) -> pd.DataFrame:
     """Train afresh: (splits, pipelines)."""
-    size = stack_size(cohort, settings)
-    stacks = (splits[start : start + size] for start in range(0, len(splits), size))
-    return scores(
-        pd.concat(
-            [run_stack(cohort, rows, settings, s, stop, share).predictions for s in stacks],
-            ignore_index=True,
-        )
-    )
+    parts = [
+        run_stack(cohort, rows, settings, stack, stop, share).predictions
+        for stack in stacked(cohort, settings, splits)
+    ]
+    return scores(pd.concat(parts, ignore_index=True))

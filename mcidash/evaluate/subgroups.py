@@ -9,7 +9,14 @@ from mcidash.cohort.bands import MAX_GROUPS, groups
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
-from mcidash.evaluate.metrics import by_level, from_tallies, per_split, subjects_behind, tallies
+from mcidash.evaluate.metrics import (
+    by_level,
+    from_tallies,
+    most_behind,
+    per_split,
+    subjects_behind,
+    tallies,
+)
 from mcidash.steps import Array
 
 
@@ -33,16 +40,17 @@ def summarize(
         impaired, unimpaired = int(labels.sum()), int((1 - labels).sum())
         fewest = subjects_behind(impaired, unimpaired)
         for pipeline, level, units in by_level(members):
-            table = _describe(tallies(units), fewest)
+            table = _describe(tallies(units), fewest, level)
             parts[name, impaired, unimpaired, pipeline, level] = table
     names = ["group", "impaired", "unimpaired", "pipeline", "level", "metric"]
     return pd.concat(parts, names=names).reset_index()
 
 
-def _describe(cells: pd.DataFrame, fewest: Array) -> pd.DataFrame:
+def _describe(cells: pd.DataFrame, fewest: Array, level: str) -> pd.DataFrame:
     scores = per_split(cells)
     mean = scores.mean()
-    low, high = over_subjects(mean.to_numpy(), _without_each_subject(cells, scores), fewest)
+    without_each, most = _without_each_subject(cells, scores), most_behind(fewest, level)
+    low, high = over_subjects(mean.to_numpy(), without_each, fewest, most)
     low, high = np.where(fewest >= MIN_SUBJECTS, [low, high], np.nan)
     columns = {"mean": mean, "sd": scores.std(), "splits": scores.count(), "low": low, "high": high}
     return pd.DataFrame(columns)

@@ -7,15 +7,16 @@ import pandas as pd
 
 from mcidash.errors import InputError
 from mcidash.evaluate.comparisons import scores
-from mcidash.evaluate.evaluation import stack_bytes
+from mcidash.evaluate.evaluation import stack_bytes, stacked
 from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.pipeline import run_stack
 from mcidash.evaluate.presets import pair
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows
-from mcidash.explain.identity import SPLITS, identify, marker_change
+from mcidash.explain.identity import identify, marker_change
 from mcidash.steps import HISTORY
 
+SPLITS = 10
 _STRENGTHS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
@@ -34,8 +35,10 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
         settings = result.settings.with_pipelines([pair(name, "logistic")])
         if strength:
             settings.options["deep"] = options["deep"] | {"strength": strength}
-        stack = run_stack(cohort, rows, settings, splits, stop)
-        trial = Result.from_stacks(cohort, settings, [stack])
+        stacks = [
+            run_stack(cohort, rows, settings, s, stop) for s in stacked(cohort, settings, splits)
+        ]
+        trial = Result.from_stacks(cohort, settings, stacks)
         probes = identify(trial, rows, name, "unseen", stop).groupby("probe")
         return {
             "strength": strength,
@@ -47,7 +50,7 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
 
     strengths = sorted({0, *_STRENGTHS, options["deep"]["strength"]})
     settings = result.settings
-    unit = SPLITS * stack_bytes(cohort, settings.model_copy(update={"splits": 1}))
+    unit = stack_bytes(cohort, settings)
     points = gather(
         point, strengths, settings.methods, progress, unit_bytes=unit, device=settings.device
     )

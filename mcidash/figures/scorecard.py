@@ -92,6 +92,8 @@ def loss_curves(cohort: Cohort, losses: pd.DataFrame) -> go.Figure:
     for (term, name), colour in zip(_TERMS.items(), [style.GREY, *style.PALETTE[1:3]], strict=True):
         own = losses[losses.term == term]
         figure.add_scatter(x=own.epoch, y=own.loss, name=name, line_color=colour, mode="lines")
-    figure.update_xaxes(title="Epoch").update_yaxes(title="Loss", type="log", hoverformat=".3g")
+    figure.update_xaxes(title="Epoch").update_yaxes(title="Loss", hoverformat=".3g")
+    if losses.loss.max() > 20:
+        figure.update_yaxes(type="log", dtick=1)
     title = f"Training losses of {style.text(losses.harmonizer.iloc[0])}"
     return style.finish(figure, cohort, title, **_LEGEND_BELOW)

@@ -7,7 +7,6 @@ from mcidash.steps import Array
 # With this many rows for each marker, the within-subject covariance is half its estimate and half
 # a sphere. More rows earn the estimate more trust, up to ten to one.
 _ROWS_PER_MARKER = 10
-_WHITENED_PENALTY = 2.0
 
 
 def ridge(x: Array, y: Array, penalty: float) -> Array:
@@ -30,18 +29,18 @@ def principal_axes(x: Array) -> tuple[Array, Array]:
 
 
 def relevance(centred: Array, label: Array) -> Array:
-    """A factor for each column that makes its SD its correlation with the diagnosis, in size."""
+    """A factor for each column that makes its SD proportional to its correlation with the label."""
     variance = np.square(centred).mean(axis=0)
     covariance = np.abs((label - label.mean()) @ centred) / len(label)
     return covariance / np.where(variance > 1e-10, variance, np.inf)
 
 
 class Discriminants:
-    """Two complementary directions through the subjects' means.
+    """Three complementary directions through the subjects' means.
 
-    The first discounts directions in which one subject's conversations vary, which suits a signal
-    spread over correlated markers. The second leans on markers that tell the diagnosis singly,
-    which suits a signal in a few.
+    Whitening discounts directions in which one subject's conversations vary, which suits a signal
+    spread over correlated markers. Weighting by `relevance` suits a signal in a few. The
+    directions are ridge regressions after the one, after the other, and after both.
     """
 
     def __init__(self, means: Array, deviations: Array, label: Array) -> None:
@@ -55,9 +54,17 @@ class Discriminants:
         return x - (x @ self._axes * self._shrink) @ self._axes.T
 
     def fit(self, kept: Array) -> tuple[Array, Array]:
-        """From these subjects alone: their centre (markers,) and the weights (markers, 2)."""
+        """From these subjects alone: their centre (markers,) and the weights (markers, 3)."""
         label, centre = self.label[kept], self.means[kept].mean(axis=0)
-        whitened, centred = self._whitened[kept], self.means[kept] - centre
-        spread = self._whiten(ridge(whitened - whitened.mean(axis=0), label, _WHITENED_PENALTY))
-        factors = relevance(centred, label)
-        return centre, np.column_stack([spread, factors * ridge(centred * factors, label, 1)])
+        whitened = self._whitened[kept] - self._whitened[kept].mean(axis=0)
+        directions = [
+            self._whiten(ridge(whitened, label, 0.5)),
+            _selective_ridge(self.means[kept] - centre, label, 1),
+            self._whiten(_selective_ridge(whitened, label, 2)),
+        ]
+        return centre, np.column_stack(directions)
+
+
+def _selective_ridge(centred: Array, label: Array, penalty: float) -> Array:
+    factors = relevance(centred, label)
+    return factors * ridge(centred * factors, label, penalty)

@@ -34,5 +34,5 @@ class BySubject:
 
 def folds(label: Array) -> list[Array]:
     """Masks that deal each diagnosis's subjects out in turn, to be left out a fold at a time."""
-    turn = np.argsort(np.argsort(label, kind="stable"))
+    turn = np.argsort(np.argsort(label != label[0], kind="stable"))
     return [turn % _FOLDS == fold for fold in range(min(_FOLDS, len(label)))]

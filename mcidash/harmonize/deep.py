@@ -18,6 +18,7 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from mcidash.fitting.discriminant import principal_axes, ridge
+from mcidash.fitting.subjects import BySubject
 from mcidash.harmonize import targets
 from mcidash.steps import Array, FitContext, Params, Rows
 from mcidash.training.engine import Member, Tracked, Weights, train
@@ -41,10 +42,11 @@ def fit(
         sizes = [int(classes.max()) + 1 for classes in hidden]
         full = min(rest.shape[1], WIDEST_CODE)
         # New subjects can differ in any direction, but a covariate's classes in only a few.
-        width = max(1, ceil(full * (1 - strength) ** 2.5), full - sum(sizes) if against else 0)
-        members.append(Member(_start(rng, rest, width, sizes), (rest, *hidden)))
-    loss = partial(_loss, 2 * strength)
-    trained = train(members, loss, context, epochs=epochs, learning_rate=3e-3)
+        width = max(1, ceil(full * (1 - strength) ** 2.25), full - sum(sizes) if against else 0)
+        axes = _linear_code(rest, hidden, width, (1000 if against else 2) * strength)
+        members.append(Member(_start(rng, axes, sizes), (rest, *hidden)))
+    loss = partial(_loss, strength)
+    trained = train(members, loss, context, epochs=epochs, learning_rate=1e-2)
     return [
         bypass | {name: value for name, value in params.items() if "adversary" not in name}
         for bypass, params in zip(bypasses, trained, strict=True)
@@ -69,13 +71,23 @@ def _bypassed(params: Params, x: Array) -> Array:
     return (x @ params["score"])[..., None] * params["loadings"]
 
 
-def _start(rng: np.random.Generator, x: Array, width: int, sizes: list[int]) -> Params:
-    """The network starts as the principal components, the best code there is with no adversary."""
-    markers = x.shape[1]
+def _linear_code(x: Array, hidden: list[Array], width: int, aversion: float) -> Array:
+    """The axes with the most variance within classes, less `aversion` times that between them."""
+    squares, axes = (part[..., : 4 * WIDEST_CODE] for part in principal_axes(x))
+    merit = np.diag(squares)
+    for classes in map(BySubject, hidden):
+        if len(classes.sizes) < len(x):  # with one row in each, nothing tells style from noise
+            means = classes.mean(x) @ axes
+            merit -= (1 + aversion) * (means.T * classes.sizes) @ means
+    best = axes @ np.linalg.eigh(-merit)[1][:, :width]
+    return np.pad(best, ((0, 0), (0, width - best.shape[1]))).astype(np.float32)
+
+
+def _start(rng: np.random.Generator, axes: Array, sizes: list[int]) -> Params:
+    """The network starts as the linear code, so that few epochs are enough."""
+    markers, width = axes.shape
     params = initial(rng, "linear", [markers, width]) | initial(rng, "decoder", [width, markers])
     params |= initial(rng, "bend", [markers, HIDDEN, width])
-    axes = principal_axes(x)[1][:, :width].astype(np.float32)
-    axes = np.pad(axes, ((0, 0), (0, width - axes.shape[1])))
     params |= {"linear.0.weight": axes.T, "decoder.0.weight": axes}
     for name in ("linear.0.bias", "decoder.0.bias", "bend.1.weight", "bend.1.bias"):
         params[name][:] = 0

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcidash.fitting import squash
+from mcidash.fitting import squash, stacking
 from mcidash.fitting.discriminant import Discriminants
 from mcidash.fitting.subjects import BySubject, folds
 from mcidash.steps import Array, FitContext, Params, Rows
@@ -62,17 +62,18 @@ def _fit_score(x: Array, subjects: BySubject, label: Array, contrast: Array) -> 
     means = subjects.mean(x)
     discriminants = Discriminants(means, subjects.deviations(x, means), label)
 
-    def scores(kept: Array) -> tuple[Array, Array]:
-        centre, both = discriminants.fit(kept)
-        return (means - centre) @ both.sum(axis=1), both.sum(axis=1)
-
-    (seen, weights), unseen = scores(np.ones(len(label), bool)), np.empty(len(label))
+    separate = np.empty((len(label), 3))
     for fold in folds(label):
-        unseen[fold] = scores(~fold)[0][fold]
+        centre, directions = discriminants.fit(~fold)
+        separate[fold] = (means[fold] - centre) @ directions
+    blend = stacking.fit(separate, separate[:, :0], label)["blend"]
+    centre, directions = discriminants.fit(np.ones(len(label), bool))
+    weights = directions @ blend
+    seen, unseen = (means - centre) @ weights, separate @ blend
     unit = contrast @ seen or 1
     return params | {
         "weights": weights / unit,
-        "zero": means.mean(axis=0, keepdims=True) @ weights / unit,
+        "zero": centre[None] @ weights / unit,
         "training_scores": _keep_sign(unseen, seen, contrast) / unit,
     }
 

@@ -57,8 +57,8 @@ def harmonize_table(
         )
 
     harmonized = harmonizer.transform(new, **extras(target.ids, columns))
-    if new.equals(known) and target.ids.equals(source.ids):
-        harmonized.loc[rows] = fitted
+    if method.needs_labels and new.equals(known) and target.ids.equals(source.ids):
+        harmonized.loc[rows] = fitted  # cross-fitted, where the method does that
     written = {name: harmonized.get(name, column) for name, column in target.main.items()}
     return pd.DataFrame(written), notes
 

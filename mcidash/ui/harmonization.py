@@ -30,11 +30,12 @@ def maps(shown: Shown) -> str | None:
         )
     if not shown.has(str(view), "The maps"):
         return harmonizer
+    slot = st.empty()
     if harmonizer and "scorecard" in shown.status.inspections:
         line = shown.run.inspection("scorecard").set_index("harmonizer", drop=False).loc[harmonizer]
-        (st.info if line.verdict == "keeps" else st.warning)(plain(cards.verdict(line)))
+        (slot.info if line.verdict == "keeps" else slot.warning)(plain(cards.verdict(line)))
     elif harmonizer:
-        st.info("A map cannot show whether the diagnosis survived. The scorecard below will.")
+        slot.info("A map cannot show whether the diagnosis survived. The scorecard below will.")
     points = shown.run.inspection(str(view))
     sides = {"none": "Before harmonization", harmonizer: f"After {harmonizer}"}
     for column, (name, title) in zip(st.columns(2, border=True), sides.items(), strict=True):

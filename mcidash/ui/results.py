@@ -96,8 +96,9 @@ def pick_pipeline(shown: Shown) -> Pipeline:
 
 
 def note_pooling(pipelines: Iterable[Pipeline], level: str) -> None:
+    slot = st.empty()  # always there, so that what follows is updated rather than drawn twice
     if level == "row" and (note := pooling_note(list(pipelines))):
-        st.info(plain(note))
+        slot.info(plain(note))
 
 
 def pick_harmonizer(shown: Shown) -> str | None:
@@ -108,7 +109,7 @@ def pick_harmonizer(shown: Shown) -> str | None:
 def pick(label: str, shown: Shown, options: list[str]) -> str:
     """A choice that holds across the run's pages."""
     key = f"{label}_{shown.run.id}"
-    return st.selectbox(label, options, key=key, persist_state="session", width=240)
+    return st.selectbox(label, options, key=key, persist_state="session", width=200)
 
 
 def controls() -> st.delta_generator.DeltaGenerator:

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from mcidash.steps import Array, Params
 
-_DISAGREEMENT = 30  # holds the scores' weights together until there are hundreds of subjects
+_DISAGREEMENT = 4  # draws the scores' weights together, which matters in small cohorts
 _OVERALL = 0.5
 # A weak score can come out reversed by chance. It then gives the base rate, in the right order.
 _LEAST = 0.05
