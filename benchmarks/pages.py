@@ -57,8 +57,10 @@ def main() -> None:
         with timed("Then to the last map", yardstick):
             page.get_by_role("button", name="Cancel").wait_for(state="detached")
         charts = {
-            "Harmonization": "After gls",
+            "Harmonization": "After deep",
             "Performance": "ROC curves, averaged",
+            "Comparisons": "less that of",
+            "Decisions": "Decision curve",
             "Subgroups": "AUC by age",
             "Markers": "Drop in AUC",
         }

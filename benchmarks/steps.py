@@ -3,18 +3,21 @@
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+from neuroCombat import neuroCombat
 from openTSNE import TSNE
 from sklearn import inspection
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import permutation_test_score, train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
@@ -68,8 +71,24 @@ def plain_identification(cohort: api.Cohort, held: list[pd.Index]) -> None:
     for rows in held:
         for part in (cohort.markers.drop(rows), cohort.markers.loc[rows]):
             x, x_test, y, y_test = train_test_split(scale(part), cohort.subject[part.index])
-            for probe in (LogisticRegression(max_iter=1000), MLPClassifier((64,))):
+            for probe in (
+                LogisticRegression(max_iter=1000),
+                MLPClassifier((64,)),
+                ExtraTreesClassifier(50),
+            ):
                 probe.fit(x, y).score(x_test, y_test)
+
+
+def plain_chance(cohort: api.Cohort, held: list[pd.Index]) -> None:
+    model = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), LogisticRegression())
+    folds = [(cohort.label.index.drop(rows), rows) for rows in held]
+    x, y = cohort.markers.to_numpy(), cohort.label.to_numpy()
+    permutation_test_score(model, x, y, cv=folds, n_permutations=19, scoring="roc_auc")
+
+
+def plain_combat(markers: pd.DataFrame, columns: pd.DataFrame) -> None:
+    with redirect_stdout(None):
+        neuroCombat(markers.T, columns, "site", ["sex"], ["age", "education"])
 
 
 def plain_maps(cohort: api.Cohort) -> None:
@@ -106,7 +125,20 @@ def main() -> None:
         "Subject identification",
         partial(api.subject_identification, result),
         partial(plain_identification, cohort, held[:SAMPLED]),
-        10 / SAMPLED,
+        5 / SAMPLED,
+    )
+    compare(
+        "Test against chance",
+        partial(api.permutation_test, result, permutations=19),
+        partial(plain_chance, cohort, held[:SAMPLED]),
+        20 / SAMPLED,
+    )
+    sites = cohort.subject_codes % 4
+    combat = api.Harmonizer("combat").fit_transform
+    compare(
+        "ComBat",
+        partial(combat, cohort.markers, covariates=cohort.covariates, sites=sites),
+        partial(plain_combat, cohort.markers, cohort.covariates.assign(site=sites)),
     )
     both = api.evaluate(cohort, "gls", splits=1)
     compare("t-SNE, before and after", partial(api.tsne, both), partial(plain_maps, cohort))

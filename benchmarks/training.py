@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +15,11 @@ from benchmarks import cohorts
 
 ROLES = ["--subject", "subject", "--label", "diagnosis", "--positive", "MCI"]
 ROLES += ["--exclude", ",".join(cohorts.COVARIATES)]
+# The baseline's harmonizer, and the pipelines that are timed against it.
+ARMS = {
+    "none": ["none+mlp"],
+    "deep-paper": ["deep-paper+mlp", "deep+mlp", "recommended", "mixed+logistic"],
+}
 
 
 def timed(command: list[str]) -> tuple[float, float]:
@@ -35,22 +41,25 @@ def main() -> None:
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         table = str(cohorts.write(arguments, folder))
-        for harmonizer in ("none", "deep-paper"):
-            shared = [table, *ROLES, "--harmonizer", harmonizer, "--splits"]
-            baseline = [sys.executable, arguments.baseline, *shared, arguments.baseline_splits]
+        for arm, pipelines in ARMS.items():
+            baseline = [sys.executable, arguments.baseline, table, *ROLES, "--harmonizer", arm]
+            baseline += ["--splits", arguments.baseline_splits]
             plain = json.loads(subprocess.check_output(baseline))
             print(
-                f"{harmonizer}+mlp, plain loop: {plain['seconds_per_split']:.2f} s a split, "
+                f"{arm}+mlp, plain loop: {plain['seconds_per_split']:.2f} s a split, "
                 f"AUC {plain['subject_auc']:.3f} over {arguments.baseline_splits} splits"
             )
-            for device in arguments.device or ["cpu"]:
-                out = Path(folder, harmonizer, device)
-                command = [sys.executable, "-m", "mcidash", "evaluate", *shared]
-                command += [str(arguments.splits), "--classifier", "mlp", "--device", device]
+            for pipeline, device in product(pipelines, arguments.device or ["cpu"]):
+                out = Path(folder, pipeline, device)
+                command = [sys.executable, "-m", "mcidash", "evaluate", table, *ROLES]
+                command += ["--splits", str(arguments.splits), "--device", device]
+                if "+" in pipeline:
+                    harmonizer, classifier = pipeline.split("+")
+                    command += ["--harmonizer", harmonizer, "--classifier", classifier]
                 seconds, gigabytes = timed([*command, "--out", str(out)])
                 metrics = pd.read_csv(out / "metrics.csv", index_col=["level", "metric"])
                 print(
-                    f"{harmonizer}+mlp, {device}: {seconds:.1f} s, "
+                    f"{pipeline}, {device}: {seconds:.1f} s, "
                     f"{plain['seconds_per_split'] * arguments.splits / seconds:.1f}×, "
                     f"{gigabytes:.2f} GB, AUC {metrics['mean']['subject', 'auc']:.3f}",
                     flush=True,
