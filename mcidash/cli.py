@@ -100,7 +100,7 @@ def evaluate(
     """Score every harmonizer with every classifier on identical splits."""
     from mcidash.cohort.build import load_cohort
     from mcidash.evaluate.settings import plan
-    from mcidash.figures.comparisons import comparisons_in_brief
+    from mcidash.figures.comparisons import against_chance, comparisons_in_brief
     from mcidash.figures.performance import metrics_table, pooling_note
     from mcidash.store.output import OUTPUT_FILES, evaluate_into
 
@@ -144,6 +144,8 @@ def evaluate(
     print(shown[["Pipeline", "AUC", "Accuracy"]].to_string(index=False))
     if "comparisons" in tables:
         print(comparisons_in_brief(tables["comparisons"]))
+    for row in tables["chance"].itertuples() if "chance" in tables else ():
+        print(f"{row.pipeline}. {against_chance(row)}")
     print(f"Wrote {out}")
 
 

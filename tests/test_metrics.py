@@ -100,6 +100,9 @@ def test_subgroup_metrics_equal_scikit_learns(result, table, by, cuts):
         expected = pd.DataFrame(
             {"mean": scores.mean(), "sd": scores.std(), "splits": scores.count()}
         )
+        ill, well = (members[members.label == label].subject.nunique() for label in (1, 0))
+        too_few = np.array([min(ill, well), ill, ill + well, ill, well]) < 5
+        expected.loc[too_few, ["mean", "sd"]] = np.nan
         pd.testing.assert_frame_equal(found[list(expected)], expected, check_names=False)
         assert set(found.impaired) == {members.query("label == 1").subject.nunique()}
         assert set(found.unimpaired) == {members.query("label == 0").subject.nunique()}

@@ -5,13 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.preprocessing import KernelCenterer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 from mcidash.api import evaluate, load_cohort
-from mcidash.classify import RECIPES, kernel
+from mcidash.classify import RECIPES
 from mcidash.fitting.discriminant import Discriminants, ridge
 from mcidash.fitting.subjects import BySubject
 from mcidash.steps import FitContext, Rows
@@ -47,18 +45,16 @@ def test_the_first_direction_is_a_shrunken_linear_discriminant(markers):
     np.testing.assert_allclose(found, expected, rtol=1e-5)
 
 
-def test_the_kernel_member_equals_scikit_learns_kernel_ridge():
-    rng, y = np.random.default_rng(0), np.arange(40) % 2
-    x, new = rng.normal(size=(40, 6)) + y[:, None], rng.normal(size=(9, 6))
-    params = kernel.fit(x, y)
-    known, other = (
-        np.exp(-cdist(v * params["kernel.factors"], x * params["kernel.factors"], "sqeuclidean"))
-        for v in (x, new)
-    )
-    centre = KernelCenterer().fit(known)
-    model = KernelRidge(0.5 * (1 - known.mean()), kernel="precomputed")
-    expected = model.fit(centre.transform(known), y - 0.5).predict(centre.transform(other))
-    np.testing.assert_allclose(kernel.apply(params, new), expected, atol=1e-3)
+@pytest.mark.parametrize("sizes", [(1, 3), (2, 4), (12, 3)])
+def test_the_number_of_rows_does_not_pass_for_a_signal(sizes):
+    aucs, who = [], np.repeat(np.arange(60), sizes * 30)
+    for seed in range(8):
+        x = np.random.default_rng(seed).normal(size=(len(who), 30))
+        table = pd.DataFrame(x).add_prefix("m").assign(id=who, dx=who % 2)
+        cohort = load_cohort(table, subject="id", label="dx", positive=1)
+        aucs.append(subject_auc(evaluate(cohort, "mixed", presets="recommended", splits=6)))
+    np.testing.assert_allclose(np.mean(aucs, axis=0), 0.5, atol=0.1)
+    assert f"have {sizes[1]:.1f} rows on average, and the others {sizes[0]:.1f}" in cohort.notes[0]
 
 
 def test_probabilities_are_calibrated_on_new_subjects():

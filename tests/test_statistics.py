@@ -1,7 +1,5 @@
 """Comparisons, calibration, thresholds, the test against chance and the scorecard."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +17,8 @@ from mcidash.evaluate import comparisons
 from mcidash.evaluate.decisions import Decisions
 from mcidash.evaluate.splits import held_out, trained_on
 from mcidash.explain.confounds import explained
-from samples import cohort_of, small_table, with_sites
+from mcidash.figures.scorecard import verdict
+from samples import cohort_of, markers_of, small_table, with_sites
 
 
 def test_holm_equals_a_hand_calculation():
@@ -47,22 +46,28 @@ def test_a_difference_is_a_corrected_paired_t_test(result):
         law = stats.t(
             11, gaps.mean(), np.sqrt(gaps.var() * (1 / 12 + 2 * 6 / 28) + (0.5 / 28) ** 2)
         )
-        assert (row.low, row.high) == pytest.approx(law.interval(0.95))
+        assert (row.low, row.high) == pytest.approx(np.clip(law.interval(0.95), -1, 1))
         assert row.p == pytest.approx(2 * min(law.cdf(0), law.sf(0)))
 
 
 def test_the_sentences_follow_the_corrected_p_values(cohort):
     noise = np.tile([0.05, -0.05], 25)
     gaps = {"base": 0 * noise, "up": noise + 0.3, "down": noise - 0.3, "near": noise + 0.085}
-    table = comparisons.compare(cohort, pd.DataFrame(gaps | {"same": 0 * noise}), "base")
-    assert table.sentence[:2].tolist() == ["up is better than base.", "down is worse than base."]
+    table = comparisons.compare(
+        cohort, pd.DataFrame(gaps | {"same": 0 * noise}).rename_axis(columns="F1"), "base"
+    )
+    assert table.sentence[:2].tolist() == [
+        "up is better than base in F1.",
+        "down is worse than base in F1.",
+    ]
     assert table.low[2] > 0  # significant alone, but not among four
     assert table.sentence[2:].str.startswith("With 28 subjects, we can't tell").all()
 
 
 def test_one_split_settles_nothing(cohort):
     table = evaluate(cohort, ["none", "mixed"], splits=1).compare()
-    assert (table.verdict.item(), table.low.isna().item()) == ("unclear", True)
+    assert (table.verdict.item(), table.p.isna().item()) == ("unclear", True)
+    assert table.sentence.item().startswith("With so few splits")
 
 
 def test_intervals_cover_the_truth_through_the_real_pipeline():
@@ -82,13 +87,15 @@ def test_decisions_equal_scikit_learns_with_each_case_counted_once(result, level
         cases = cases.groupby(["split", "subject"], as_index=False)[["label", "probability"]].mean()
     y, risk = cases.label, cases.probability
     weight = 1 / cases.groupby(level).label.transform("size")
+    counts = {"row": result.cohort.label, "subject": result.cohort.subject_labels}[level]
+    weight *= np.bincount(counts)[y.astype(int)] / weight.groupby(y).transform("sum")
     scored = result.decisions("gls+mlp", level=level)
+    assert scored.prevalence == pytest.approx(counts.mean())
     briers = [sk.brier_score_loss(s.label, s.probability) for _, s in cases.groupby("split")]
     assert scored.brier().brier.item() == pytest.approx(np.mean(briers))
 
     matrix = sk.confusion_matrix(y, risk > 0.3, sample_weight=weight, labels=[1, 0])
     np.testing.assert_allclose(scored.confusion(0.3).iloc[:, 1:], matrix)
-    assert matrix.sum() == pytest.approx(cases[level].nunique())
     benefit = scored.net_benefit().set_index("threshold").net_benefit[0.3]
     assert benefit == pytest.approx((matrix[0, 0] - matrix[1, 0] * 3 / 7) / matrix.sum())
 
@@ -103,7 +110,9 @@ def test_the_calibration_curve_equals_scikit_learns_and_covers_a_planted_one():
     rng = np.random.default_rng(0)
     risk = rng.random(3000)
     y = rng.random(3000) < risk**2
-    curve = Decisions(np.zeros(3000), np.arange(3000), y, risk, np.ones(3000)).calibration()
+    curve = Decisions(
+        np.zeros(3000), np.arange(3000), y, risk, np.ones(3000), np.bincount(y)
+    ).calibration()
     observed, predicted = calibration_curve(y, risk, n_bins=10, strategy="quantile")
     np.testing.assert_allclose(curve[["observed", "predicted"]].T, [observed, predicted], atol=4e-3)
     assert (curve.predicted**2).between(curve.low, curve.high).sum() >= 8
@@ -177,11 +186,29 @@ def test_the_scorecard_shows_what_is_hidden_and_what_is_lost():
 
 
 def test_a_harmonizer_that_removes_the_signal_is_no_success():
-    cohort = cohort_of(with_sites(small_table(unimpaired=30, impaired=30, effect=1.5)))
+    table = small_table(unimpaired=40, impaired=40, effect=2)
     # Each site recruited one diagnosis, but for a few subjects.
-    site = (cohort.label ^ (cohort.subject_codes % 15 == 0)).astype(str)
-    cohort = replace(cohort, attributes=cohort.attributes.assign(site=site))
-    card = api.scorecard(evaluate(cohort, ["none", "combat"], splits=6))
+    table["site"] = ((table.diagnosis == "MCI") ^ table.subject.str.endswith("07")).map(str)
+    table.loc[table.subject.str.endswith("11"), "site"] = "lone"
+    cohort = cohort_of(table)
+    assert "differ in their share of impaired subjects" in cohort.notes[1]
+    assert 'a site with one subject: "lone"' in cohort.notes[2]
+    card = api.scorecard(evaluate(cohort, ["none", "combat"], splits=12))
     assert card.verdict.iloc[-1] == "loses"
+    assert "rather than from impairment" in verdict(card, "combat")
     noise = cohort_of(small_table(effect=0))
-    assert api.scorecard(evaluate(noise, "mixed", splits=6)).verdict.iloc[-1] != "keeps"
+    assert api.scorecard(evaluate(noise, "mixed", splits=6)).verdict.iloc[-1] == "no signal"
+
+
+def test_with_one_row_each_the_subject_harmonizers_change_nothing(table):
+    result = evaluate(cohort_of(table.drop_duplicates("subject")), ["deep", "mixed"], splits=2)
+    assert api.scorecard(result).verdict.tolist() == ["", "no effect", "no effect"]
+    assert api.training_losses(result).empty
+
+
+def test_skewed_markers_are_judged_against_what_erasing_them_would_change(table):
+    x = markers_of(table)
+    cohort = cohort_of(table.assign(**np.exp(2 * (x - x.mean()) / x.std())))
+    card = api.scorecard(evaluate(cohort, "deep", splits=5, device="cpu")).iloc[-1]
+    assert 1 < card.change < card.erasing
+    assert card.verdict != "distorts"

@@ -130,6 +130,18 @@ def test_mixed_moves_all_of_a_subjects_rows_alike_in_any_order(seed, markers, ro
     np.testing.assert_allclose(shuffled, found[order], atol=1e-2)
 
 
+def test_mixed_hides_subjects_with_few_rows_among_many_markers():
+    cohort = cohort_of(
+        small_table(unimpaired=30, impaired=30, conversations=6, markers=400, effect=1.2)
+    )
+    result = evaluate(cohort, ["none", "mixed"], splits=8)
+    held = pd.Index(result.predictions.query("split == 0").row.unique())
+    raw, mixed = (identity.probe(cohort, name, held, 0) for name in ("none", "mixed"))
+    assert max(mixed[:2]) < 0.4 < 0.9 < max(raw[:2])
+    aucs = subject_aucs(result)
+    assert aucs["mixed+logistic"] >= aucs["none+logistic"]
+
+
 def test_mixed_leaves_most_of_a_single_row():
     who, y, noise, offsets = planted(200, 20, 10)
     x = noise + 0.4 * offsets

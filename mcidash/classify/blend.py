@@ -8,9 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcidash.classify import kernel
 from mcidash.fitting import design, squash, stacking
-from mcidash.fitting.discriminant import Discriminants
+from mcidash.fitting.discriminant import Discriminants, selective_ridge
 from mcidash.fitting.subjects import BySubject, folds
 from mcidash.steps import Array, FitContext, Params, Rows
 
@@ -36,8 +35,10 @@ def _fit_one(rows: Rows, with_covariates: bool) -> Params:
     linear = Discriminants(means, subjects.deviations(x, means), label)
 
     def members(kept: Array) -> Params:
-        centre, weights = linear.fit(kept)
-        return {"centre": centre, "weights": weights} | kernel.fit(summaries[kept], label[kept])
+        centre = summaries[kept].mean(axis=0)
+        straight = np.pad(linear.fit(kept)[1], ((0, x.shape[1]), (0, 0)))
+        curved = selective_ridge(summaries[kept] - centre, label[kept], 0.5)
+        return {"centre": centre, "weights": np.column_stack([straight, curved])}
 
     unseen = np.empty((len(label), 4))
     for fold in folds(label):
@@ -53,12 +54,13 @@ def _covariates(params: Params, subjects: BySubject, rows: Rows) -> Array:
 
 
 def _summarize(subjects: BySubject, x: Array) -> Array:
-    """Each subject's means, then SDs."""
-    means = subjects.mean(x)
-    variances = np.maximum(subjects.mean(np.square(x)) - np.square(means), 0)
-    return np.concatenate([means, np.sqrt(variances)], axis=-1)
+    """Each subject's means, then mean squares.
+
+    A score that is linear in these expects the same of a subject with few rows as with many. An
+    SD, or a curve through the means, would read the row count, and with it who dropped out.
+    """
+    return np.concatenate([subjects.mean(x), subjects.mean(np.square(x))], axis=-1)
 
 
 def _scores(params: Params, summaries: Array) -> Array:
-    linear = (summaries[..., : len(params["centre"])] - params["centre"]) @ params["weights"]
-    return np.concatenate([linear, kernel.apply(params, summaries)[..., None]], axis=-1)
+    return (summaries - params["centre"]) @ params["weights"]

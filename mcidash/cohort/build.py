@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mcidash.cohort.balance import balance_notes
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
 from mcidash.cohort.leaks import check_covariate, check_not_recordings
 from mcidash.cohort.read import read_table, tidy
@@ -95,6 +96,7 @@ def build_cohort(
     attributes = tables.attributes(roles.covariates, roles.site)[known]
     for name in roles.covariates:
         check_covariate(attributes[name], subject, label)
+    notes += balance_notes(subject, label, attributes.get(roles.site))
     if is_simulated(subject):
         notes.insert(0, SIMULATED_NOTE)
     cohort = Cohort(markers, subject, label, attributes, roles.site, positive, negative, (*notes,))

@@ -16,23 +16,26 @@ from mcidash.steps import Array
 
 _COLUMNS = ["pipeline", "reference", "difference", "low", "high", "p", "p_holm", "verdict"]
 _SENTENCES = {
-    "better": "{} is better than {}.",
-    "worse": "{} is worse than {}.",
-    "unclear": "With {count:,} subjects, we can't tell whether {} is better or worse than {}.",
+    "better": "{0} is better than {1} in {measure}.",
+    "worse": "{0} is worse than {1} in {measure}.",
+    "unclear": "With {limit}, we can't tell whether {0} is better or worse than {1} in {measure}.",
 }
+_FEW_SPLITS = 10
 
 
 def scores(predictions: pd.DataFrame, level: str = "subject", metric: str = "auc") -> pd.DataFrame:
-    """One metric: (splits, pipelines)."""
+    """One metric: (splits, pipelines). The columns' axis bears its name."""
     for given, known in ((level, metrics.LEVELS), (metric, metrics.METRICS)):
         if given not in known:
             raise InputError(f'"{given}" is none of {listing(known)}.')
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             pipeline: metrics.per_split(metrics.tallies(units))[metric]
             for pipeline, _, units in metrics.by_level(predictions, [level])
         }
     )
+    name = metric.upper() if metric in ("auc", "f1") else metric
+    return table.rename_axis(columns=f"{'conversation' if level == 'row' else level} {name}")
 
 
 def compare(cohort: Cohort, values: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
@@ -54,13 +57,18 @@ def paired(cohort: Cohort, values: pd.DataFrame, pairs: Sequence[tuple[str, str]
     error = np.hypot(standard_error(gaps, held_out_share(cohort)), 0.5 / len(cohort.subject_labels))
     mean, half = gaps.mean(), stdtrit(len(gaps) - 1, 0.975) * error
     table = pd.DataFrame(pairs, columns=["pipeline", "reference"])
-    table = table.assign(difference=mean, low=mean - half, high=mean + half)
-    table["p"] = (2 * stdtr(len(gaps) - 1, -mean.abs() / error)).fillna(1)
+    table = table.assign(
+        difference=mean, low=(mean - half).clip(-1), high=(mean + half).clip(None, 1)
+    )
+    table["p"] = 2 * stdtr(len(gaps) - 1, -mean.abs() / error)
     table["p_holm"] = holm(table.p.to_numpy())
     direction = np.where(table.difference > 0, "better", "worse")
     table["verdict"] = np.where(table.p_holm < 0.05, direction, "unclear")
+    limit = (
+        "so few splits" if len(gaps) < _FEW_SPLITS else f"{len(cohort.subject_labels):,} subjects"
+    )
     sentences = [
-        _SENTENCES[verdict].format(*pair, count=len(cohort.subject_labels))
+        _SENTENCES[verdict].format(*pair, limit=limit, measure=values.columns.name)
         for verdict, pair in zip(table.verdict, pairs, strict=True)
     ]
     return table[_COLUMNS].assign(sentence=sentences)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.intervals import MIN_SUBJECTS, of_shares, over_subjects
 from mcidash.evaluate.metrics import LEVELS, by_level
@@ -24,17 +25,24 @@ class Decisions:
     impaired: Array
     score: Array
     weight: Array
+    scored: Array  # how many unimpaired and impaired cases have been held out
 
     @classmethod
-    def of(cls, predictions: pd.DataFrame, pipeline: str, level: str = "subject") -> "Decisions":
+    def of(
+        cls, cohort: Cohort, predictions: pd.DataFrame, pipeline: str, level: str = "subject"
+    ) -> "Decisions":
         own = predictions[predictions.pipeline == pipeline]
         if own.empty or level not in LEVELS:
             known = listing(predictions.pipeline.unique(), 20)
             raise InputError(f"Choose a pipeline from {known}, and a level from {listing(LEVELS)}.")
         ((_, _, units),) = by_level(own, [level])
-        weight = 1 / units.groupby("subject").split.transform("nunique")
-        columns = units.split, units.subject, units.label == 1, units.score, weight
-        return cls(*(column.to_numpy() for column in columns))
+        label = units.label.to_numpy(int)
+        weight = 1 / units.groupby("subject").split.transform("nunique").to_numpy()
+        scored = np.bincount(label, weight)
+        # With few splits, those held out so far stand in for the rest of their diagnosis.
+        cases = np.bincount(cohort.label if level == "row" else cohort.subject_labels)
+        split, subject, score = (units[name].to_numpy() for name in ("split", "subject", "score"))
+        return cls(split, subject, label == 1, score, weight * (cases / scored)[label], scored)
 
     @property
     def prevalence(self) -> float:
@@ -61,7 +69,8 @@ class Decisions:
         for own in (bins == index for index in np.unique(bins)):
             subjects = len(np.unique(self.subject[own]))
             predicted = np.average(self.score[own], weights=self.weight[own])
-            lines.append((predicted, *self._mean(self.impaired, own, subjects), subjects))
+            observed = self._mean(self.impaired, own, subjects)
+            lines.append((predicted, *observed, subjects))
         return pd.DataFrame(lines, columns=["predicted", "observed", "low", "high", "subjects"])
 
     def net_benefit(self) -> pd.DataFrame:
@@ -98,8 +107,10 @@ class Decisions:
             raise InputError("The prevalence must be between 0 and 1.")
         called = self._called(threshold)
         sensitivity, specificity = (
-            np.array(self._mean(called == self.impaired, own, self.weight[own].sum()))
-            for own in (self.impaired, ~self.impaired)
+            np.array(
+                self._mean(called == self.impaired, self.impaired == label, self.scored[label])
+            )
+            for label in (1, 0)
         )
         found, cleared = share * sensitivity, (1 - share) * specificity
         lines = {"sensitivity": sensitivity, "specificity": specificity}
@@ -117,7 +128,10 @@ class Decisions:
         return self.score > threshold
 
     def _mean(self, values: Array, among: Array, most: float) -> tuple[float, float, float]:
-        """The weighted mean of values from 0 to 1, with bounds from at most `most` cases."""
+        """The weighted mean of values from 0 to 1, with bounds from at most `most` cases.
+
+        All are NaN if it rests on too few subjects to judge.
+        """
         weight = self.weight * among
         tops, bottoms = (
             np.bincount(self.subject, weight * values),
@@ -126,7 +140,7 @@ class Decisions:
         tops, bottoms = tops[bottoms > 0], bottoms[bottoms > 0]
         mean = min(1, tops.sum() / bottoms.sum())
         if len(tops) < MIN_SUBJECTS:
-            return mean, np.nan, np.nan
+            return np.nan, np.nan, np.nan
         without_each = (tops.sum() - tops) / (bottoms.sum() - bottoms)
         low, high = over_subjects(
             np.array([mean]), without_each[:, None], np.array([len(tops)]), most

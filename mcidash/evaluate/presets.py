@@ -71,7 +71,7 @@ def preset(name: str, covariates: Sequence[str]) -> list[Pipeline]:
     if name not in PRESETS:
         raise InputError(f'There is no preset "{name}". Choose from {listing(PRESETS)}.')
     if name != "paper":
-        recipes = [WITHOUT_MARKERS, WITH_MARKERS] if name == "covariates" else [name]
+        recipes = [WITH_MARKERS, WITHOUT_MARKERS] if name == "covariates" else [name]
         return [Pipeline(name=recipe, harmonizer="none", classifier=recipe) for recipe in recipes]
     deep = ["deep-paper", "deep"]
     plain = ["none", *(["gls"] if covariates else []), *deep]

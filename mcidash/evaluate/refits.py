@@ -135,4 +135,4 @@ def _subject_aucs(
         run_stack(cohort, rows, settings, stack, stop, share).predictions
         for stack in stacked(cohort, settings, splits)
     ]
-    return scores(pd.concat(parts, ignore_index=True))
+    return scores(pd.concat(parts, ignore_index=True)).rename_axis(columns=None)

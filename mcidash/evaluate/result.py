@@ -40,7 +40,7 @@ class Result:
 
     def decisions(self, pipeline: str, *, level: str = "subject") -> Decisions:
         """One pipeline's calibration, net benefit and results at any threshold."""
-        return Decisions.of(self.predictions, pipeline, level)
+        return Decisions.of(self.cohort, self.predictions, pipeline, level)
 
     def roc(self) -> pd.DataFrame:
         """Mean ROC curve over the splits, by pipeline and level."""

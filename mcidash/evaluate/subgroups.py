@@ -23,7 +23,8 @@ from mcidash.steps import Array
 def summarize(
     cohort: Cohort, predictions: pd.DataFrame, by: str, cuts: Sequence[float] | None = None
 ) -> pd.DataFrame:
-    """Columns: group, impaired, unimpaired, pipeline, level, metric, mean, sd, splits, low, high.
+    """Columns: group, impaired, unimpaired, pipeline, level, metric, mean, sd, splits, low, high,
+    and too_few, which leaves the figures blank.
 
     `impaired` and `unimpaired` count the group's subjects that have been held out, and `splits`
     the splits that held out the classes that the metric needs.
@@ -51,9 +52,10 @@ def _describe(cells: pd.DataFrame, fewest: Array, level: str) -> pd.DataFrame:
     mean = scores.mean()
     without_each, most = _without_each_subject(cells, scores), most_behind(fewest, level)
     low, high = over_subjects(mean.to_numpy(), without_each, fewest, most)
-    low, high = np.where(fewest >= MIN_SUBJECTS, [low, high], np.nan)
     columns = {"mean": mean, "sd": scores.std(), "splits": scores.count(), "low": low, "high": high}
-    return pd.DataFrame(columns)
+    table = pd.DataFrame(columns).assign(too_few=(fewest < MIN_SUBJECTS) | mean.isna())
+    table.loc[table.too_few, ["mean", "sd", "low", "high"]] = np.nan
+    return table
 
 
 def _without_each_subject(cells: pd.DataFrame, scores: pd.DataFrame) -> Array:

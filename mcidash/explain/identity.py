@@ -47,12 +47,16 @@ def best_probe(identification: pd.DataFrame) -> pd.DataFrame:
     return ranked.drop_duplicates(["harmonizer", "subjects"])
 
 
-def marker_change(result: Result, name: str) -> float:
-    """The mean squared change of the held-out subjects' z-scores, over the first splits."""
+def marker_change(result: Result, name: str | None) -> float:
+    """The mean squared change of the held-out subjects' z-scores, over the first splits.
+
+    With no name, that of erasing them: setting every marker to its training mean.
+    """
     rows, changes = all_rows(result.cohort), []
     for split, fit in list(result.fits.items())[:SPLITS]:
         scaled = fit.scale(rows.take(held_out(result.cohort, result.settings.seed, split)))
-        changes.append(_change(scaled, fit.harmonize(name, scaled)))
+        after = fit.harmonize(name, scaled) if name else scaled.with_x(0 * scaled.x)
+        changes.append(_change(scaled, after))
     return float(np.mean(changes))
 
 

@@ -31,18 +31,18 @@ def scorecard(
         own = best[best.subjects == subjects].set_index("harmonizer")
         table[f"identified_{subjects}"], table[f"chance_{subjects}"] = own["mean"], own.chance
     table["change"] = [marker_change(result, name) for name in table.index]
-    table = table.join(covariates_left(result))
-    table = table.join(_diagnosis_kept(result, progress))
-    table["verdict"] = np.select(
-        [
-            table.index == "none",
-            table.change > 1,
-            table.auc_change < -TOLERATED_LOSS,
-            ~(table.auc_low > 0.5),
-        ],
-        ["", "distorts", "loses", "no signal"],
-        "keeps",
-    )
+    table["erasing"] = marker_change(result, None)
+    table = table.join(covariates_left(result)).join(_diagnosis_kept(result, progress))
+    signal_before, signal_after = table.pop("auc_before_low") > 0.5, table.auc_low > 0.5
+    verdicts = {  # the first that applies
+        "": table.index == "none",
+        "no effect": table.change < 1e-6,
+        "distorts": table.change > table.erasing,
+        "loses": table.auc_change_high < 0,
+        "may lose": (table.auc_change < -TOLERATED_LOSS) & (signal_before | signal_after),
+        "no signal": ~signal_after,
+    }
+    table["verdict"] = np.select(list(verdicts.values()), list(verdicts), "keeps")
     return table.reset_index()
 
 
@@ -61,6 +61,7 @@ def _diagnosis_kept(result: Result, progress: Progress) -> pd.DataFrame:
         {
             "classifier": [p.classifier for p in harmonized],
             "auc_before": summary["mean"][gaps.reference].to_numpy(),
+            "auc_before_low": summary.low[gaps.reference].to_numpy(),
             "auc": summary["mean"][gaps.pipeline].to_numpy(),
             "auc_low": summary.low[gaps.pipeline].to_numpy(),
             "auc_change": gaps.difference.to_numpy(float),

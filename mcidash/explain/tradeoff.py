@@ -62,8 +62,10 @@ def training_losses(result: Result) -> pd.DataFrame:
     lines = []
     for harmonizer in result.settings.harmonizers:
         fits = [fit.steps.get(f"harmonizer:{harmonizer}", {}) for fit in result.fits.values()]
-        for name in sorted(name for name in fits[0] if name.startswith(HISTORY)):
-            curve = np.array([params[name] for params in fits], np.float64).mean(axis=0)
+        for name in sorted(
+            {name for params in fits for name in params if name.startswith(HISTORY)}
+        ):
+            curve = np.array([params[name] for params in fits if params], np.float64).mean(axis=0)
             term = name.removeprefix(HISTORY)
             lines += [(harmonizer, term, epoch, loss) for epoch, loss in enumerate(curve, 1)]
     return pd.DataFrame(lines, columns=["harmonizer", "term", "epoch", "loss"])

@@ -40,7 +40,7 @@ def markers_added(row: Any, covariates: Sequence[str]) -> str:
     return {
         "better": f"Yes. The markers tell more than the covariates ({names}) do alone.",
         "worse": f"No. Adding the markers to the covariates ({names}) makes detection worse.",
-        "unclear": f"With this many subjects, we can't tell whether the markers add to {names}.",
+        "unclear": f"From this run, we can't tell whether the markers add to {names}.",
     }[row.verdict]
 
 

@@ -31,9 +31,8 @@ def confusion_table(cohort: Cohort, confusion: pd.DataFrame) -> pd.DataFrame:
 
 def predictive_table(values: pd.DataFrame) -> pd.DataFrame:
     def cell(value: float, low: float, high: float) -> str:
-        if math.isnan(value):
-            return "nobody is called so"
-        return TOO_FEW if math.isnan(low) else f"{value:.0%}\n{low:.0%} to {high:.0%}"
+        bounds = "" if math.isnan(low + high) else f"\n{low:.0%} to {high:.0%}"
+        return TOO_FEW if math.isnan(value) else f"{value:.0%}{bounds}"
 
     cells = map(cell, values.value, values.low, values.high)
     return pd.DataFrame({"Measure": values.metric.map(_MEANINGS), "Value": list(cells)})
@@ -43,7 +42,7 @@ def calibration_curve(cohort: Cohort, pipeline: Pipeline, bins: pd.DataFrame) ->
     figure = go.Figure(
         go.Scatter(
             x=bins.predicted,
-            y=bins.observed.where(bins.low.notna()),
+            y=bins.observed,
             customdata=bins.subjects,
             line={"color": style.colour(pipeline)},
             marker={"size": 10},

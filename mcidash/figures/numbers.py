@@ -40,4 +40,6 @@ def difference(value: float, low: float, high: float, layout: str = "\n{}") -> s
 
 
 def p_value(p: float) -> str:
+    if math.isnan(p):
+        return NO_VALUE
     return f"{p:.2f}" if p >= 0.1 else f"{p:.3f}" if p >= 0.001 else f"{p:.1g}"

@@ -9,13 +9,23 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.explain.confounds import LEFT
 from mcidash.figures import style
 from mcidash.figures.numbers import NO_VALUE, difference
+from mcidash.harmonize import HARMONIZERS
 
 _LEGEND_BELOW = {"legend": {"orientation": "h", "y": -0.22}, "height": 440}
 _VERDICTS = {
     "distorts": "Distorts the markers",
-    "loses": "Loses diagnosis",
-    "no signal": "No clear diagnosis to keep",
+    "no effect": "Changes nothing",
+    "loses": "Lowers detection",
+    "may lose": "May lower detection",
+    "no signal": "Not clearly above chance",
     "keeps": "Keeps the diagnosis",
+}
+_FINDINGS = {
+    "distorts": "changed the markers by more than erasing them would",
+    "loses": "lowered detection",
+    "may lose": "lowered detection, though perhaps by chance",
+    "no signal": "leaves detection not clearly above chance",
+    "keeps": "keeps the diagnosis",
 }
 _TERMS = {
     "change": "Change of the markers",
@@ -24,23 +34,28 @@ _TERMS = {
 }
 
 
-def verdict(line: pd.Series) -> str:
+def verdict(card: pd.DataFrame, harmonizer: str) -> str:
     """One harmonizer's row of the scorecard, in words."""
-    aucs = (
-        f"Subject AUC with {line.classifier}: {line.auc_before:.2f} before, {line.auc:.2f} after."
-    )
-    caution = "A well-mixed map is then no sign of success."
-    if line.verdict == "keeps":
-        return f"{line.harmonizer} keeps the diagnosis. {aucs}"
-    if line.verdict == "distorts":
-        finding = "changed the markers by more than erasing them would"
-    elif line.verdict == "no signal":
-        finding = "leaves detection not clearly above chance"
-    else:
-        finding = "made detection worse" + (
-            "" if line.auc_change_high < 0 else ", perhaps by chance"
+    before, line = (card.set_index("harmonizer").loc[name] for name in ("none", harmonizer))
+    if line.verdict == "no effect":
+        return f"{harmonizer} found nothing to remove in this cohort, and left the markers alone."
+    words = [
+        f"{harmonizer} {_FINDINGS[line.verdict]}.",
+        f"Subject AUC with {line.classifier}: {line.auc_before:.2f} before, {line.auc:.2f} after.",
+    ]
+    if not math.isnan(line.identified_unseen):
+        words.append(
+            f"Unseen subjects identified: {before.identified_unseen:.0%} before, "
+            f"{line.identified_unseen:.0%} after, {line.chance_unseen:.0%} by chance."
         )
-    return f"{line.harmonizer} {finding}. {aucs} {caution}"
+    if line.verdict != "keeps":
+        words.append("A well-mixed map is then no sign of success.")
+    if line.verdict in ("loses", "may lose") and not HARMONIZERS[harmonizer].needs_subjects:
+        words.append(
+            "But if the diagnoses differ in the site or covariates that it removed, the higher AUC "
+            "may have come from those rather than from impairment."
+        )
+    return " ".join(words)
 
 
 def scorecard_table(card: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +76,7 @@ def scorecard_table(card: pd.DataFrame) -> pd.DataFrame:
                 "Identified, unseen": identified(line, "unseen"),
                 "Identified, seen": identified(line, "seen"),
                 "Covariates left": explained(line) or NO_VALUE,
-                "Markers moved": f"{line.change:,.{2 if line.change < 10 else 0}f}",
+                "Markers moved": f"{line.change:,.2f}\nerasing {line.erasing:,.2f}",
                 "AUC change": NO_VALUE
                 if before
                 else difference(line.auc_change, line.auc_change_low, line.auc_change_high),

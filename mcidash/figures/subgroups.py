@@ -1,6 +1,5 @@
 """Performance within subgroups: the paper's Table 4."""
 
-import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -18,8 +17,7 @@ def subgroup_table(cohort: Cohort, summary: pd.DataFrame) -> pd.DataFrame:
     lines = []
     for (group, pipeline), part in summary.groupby(["group", "pipeline"], sort=False):
         cells = {
-            row.metric: TOO_FEW if math.isnan(row.low) else with_interval(row)
-            for row in part.itertuples()
+            row.metric: TOO_FEW if row.too_few else with_interval(row) for row in part.itertuples()
         }
         first = part.iloc[0]
         counts = f"{first.impaired} {impaired}, {first.unimpaired} {unimpaired}"
@@ -36,7 +34,7 @@ def subgroup_aucs(
     for position, pipeline in enumerate(pipelines):
         own = aucs[aucs.pipeline == pipeline.name]
         figure.add_scatter(
-            x=own["mean"].where(own.low.notna()).tolist(),
+            x=own["mean"].tolist(),
             y=[i + 0.3 * (position - (len(pipelines) - 1) / 2) for i in range(len(own))],
             name=style.text(pipeline.name),
             mode="markers",
@@ -45,7 +43,7 @@ def subgroup_aucs(
             hovertemplate="%{x:.3f}",
         )
     names = [f"{style.text(r.group)} (n = {r.impaired + r.unimpaired})" for r in own.itertuples()]
-    for line in own.reset_index().query("low.isna()").index:
+    for line in own.reset_index().query("too_few").index:
         figure.add_annotation(x=0.75, y=line, text=TOO_FEW, showarrow=False, font_color=style.GREY)
     style.auc_axis(figure)
     figure.update_yaxes(

@@ -28,19 +28,20 @@ def principal_axes(x: Array) -> tuple[Array, Array]:
     return squares, x.T @ axes / np.sqrt(squares) if rows < columns else axes
 
 
-def relevance(centred: Array, label: Array) -> Array:
-    """A factor for each column that makes its SD proportional to its correlation with the label."""
+def selective_ridge(centred: Array, label: Array, penalty: float) -> Array:
+    """Ridge regression on columns scaled in proportion to their correlation with the label."""
     variance = np.square(centred).mean(axis=0)
     covariance = np.abs((label - label.mean()) @ centred) / len(label)
-    return covariance / np.where(variance > 1e-10, variance, np.inf)
+    factors = covariance / np.where(variance > 1e-10, variance, np.inf)
+    return factors * ridge(centred * factors, label, penalty)
 
 
 class Discriminants:
     """Three complementary directions through the subjects' means.
 
     Whitening discounts directions in which one subject's conversations vary, which suits a signal
-    spread over correlated markers. Weighting by `relevance` suits a signal in a few. The
-    directions are ridge regressions after the one, after the other, and after both.
+    spread over correlated markers. `selective_ridge` suits a signal in a few. The directions use
+    the one, the other, and both.
     """
 
     def __init__(self, means: Array, deviations: Array, label: Array) -> None:
@@ -59,12 +60,7 @@ class Discriminants:
         whitened = self._whitened[kept] - self._whitened[kept].mean(axis=0)
         directions = [
             self._whiten(ridge(whitened, label, 0.5)),
-            _selective_ridge(self.means[kept] - centre, label, 1),
-            self._whiten(_selective_ridge(whitened, label, 2)),
+            selective_ridge(self.means[kept] - centre, label, 1),
+            self._whiten(selective_ridge(whitened, label, 2)),
         ]
         return centre, np.column_stack(directions)
-
-
-def _selective_ridge(centred: Array, label: Array, penalty: float) -> Array:
-    factors = relevance(centred, label)
-    return factors * ridge(centred * factors, label, penalty)

@@ -9,6 +9,7 @@ subjects too. A linear score of the diagnosis goes around both, so that it is ke
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil
 
@@ -36,6 +37,17 @@ def fit(
     strength: float,
     epochs: int,
 ) -> list[Params]:
+    """With one row for every subject there is no style to tell from noise, and nothing to fit."""
+    useful = [i for i, r in enumerate(stack) if against or len(np.unique(r.subject)) < len(r.x)]
+    context = replace(context, rngs=[context.rngs[i] for i in useful])
+    fits = _fit([stack[i] for i in useful], context, against, strength, epochs)
+    fitted = dict(zip(useful, fits, strict=True))
+    return [fitted.get(index, {}) for index in range(len(stack))]
+
+
+def _fit(
+    stack: Sequence[Rows], context: FitContext, against: Sequence[str], strength: float, epochs: int
+) -> list[Params]:
     bypasses, members = [_diagnosis_score(rows) for rows in stack], []
     for rows, bypass, rng in zip(stack, bypasses, context.rngs, strict=True):
         hidden, rest = targets.classes(rows, against), rows.x - _bypassed(bypass, rows.x)
@@ -54,6 +66,8 @@ def fit(
 
 
 def apply(params: Params, rows: Rows) -> Array:
+    if not params:
+        return rows.x
     kept = _bypassed(params, rows.x)
     rebuilt = outputs(params, lambda w, x: forward(w, "decoder", _encode(w, x)), rows.x - kept)
     return kept + rebuilt - _bypassed(params, rebuilt)
@@ -76,9 +90,8 @@ def _linear_code(x: Array, hidden: list[Array], width: int, aversion: float) -> 
     squares, axes = (part[..., : 4 * WIDEST_CODE] for part in principal_axes(x))
     merit = np.diag(squares)
     for classes in map(BySubject, hidden):
-        if len(classes.sizes) < len(x):  # with one row in each, nothing tells style from noise
-            means = classes.mean(x) @ axes
-            merit -= (1 + aversion) * (means.T * classes.sizes) @ means
+        means = classes.mean(x) @ axes
+        merit -= (1 + aversion) * (means.T * classes.sizes) @ means
     best = axes @ np.linalg.eigh(-merit)[1][:, :width]
     return np.pad(best, ((0, 0), (0, width - best.shape[1]))).astype(np.float32)
 

@@ -33,12 +33,20 @@ def apply_to_training(params: Params, rows: Rows) -> Array:
 
 
 def _subtract(params: Params, rows: Rows, subjects: BySubject, scores: Array) -> Array:
-    # The usual estimate of an offset leaves the share of the mean that is probably noise. That
-    # remainder still points at the subject, so only the share's square is left: most of a single
-    # row, and next to nothing of many.
-    noise = 1 / (1 + params["ratio"] * subjects.sizes[:, None])
     style = subjects.mean(rows.x) - params["centre"] - scores[..., None] * params["difference"]
-    return rows.x - (style * (1 - noise**2)).astype(np.float32)[..., subjects.who, :]
+    removed = style * (1 - _share_left(params, subjects.sizes[:, None]))
+    return rows.x - removed.astype(np.float32)[..., subjects.who, :]
+
+
+def _share_left(params: Params, rows: Array) -> Array:
+    """How much of each subject's mean stays: (subjects, markers).
+
+    The usual estimate leaves the share that is probably noise, and so does this for a single row.
+    But that remainder still names the subject, so it falls fast with further rows. With more
+    markers than subjects a classifier could learn them by heart from it, and none is left.
+    """
+    share = (1 + params["ratio"] * rows) ** -rows.astype(float)
+    return np.where((rows > 1) & params["ratio"].any(), share * params["leeway"], share)
 
 
 def _fit_one(rows: Rows) -> Params:
@@ -52,6 +60,7 @@ def _fit_one(rows: Rows) -> Params:
     # With one row for everyone, an offset cannot be told from noise, and none is subtracted.
     ratio = between / np.maximum(within, 1e-12) if len(deviations) else np.zeros_like(between)
     params = {"centre": means.mean(axis=0), "difference": contrast @ means, "ratio": ratio}
+    params["leeway"] = np.array([max(0, 1 - len(ratio) / len(label))])
     return params | _fit_score(rows.x, subjects, label, contrast)
 
 

@@ -87,7 +87,9 @@ def _inspected(
         yield name, run.inspection(name)
     yield "importance", importance.summarize(cohort, run.inspection("importance"))
     yield "tsne", run.inspection("tsne-all")
-    decisions = {name: Decisions.of(predictions, name) for name in predictions.pipeline.unique()}
+    decisions = {
+        name: Decisions.of(cohort, predictions, name) for name in predictions.pipeline.unique()
+    }
     for table in (Decisions.brier, Decisions.calibration, Decisions.net_benefit):
         yield table.__name__, stacked({n: table(d) for n, d in decisions.items()}, "pipeline")
     if by := {name: subgroups.summarize(cohort, predictions, name) for name in cohort.attributes}:

@@ -60,7 +60,7 @@ def scores(run: Run, splits: int, level: str, metric: str) -> pd.DataFrame:
 
 @_large
 def decisions(run: Run, splits: int, pipeline: str, level: str) -> Decisions:
-    return Decisions.of(predictions(run, splits), pipeline, level)
+    return Decisions.of(run_cohort(run), predictions(run, splits), pipeline, level)
 
 
 @_small

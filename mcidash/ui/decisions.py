@@ -1,5 +1,7 @@
 """The parts of the Decisions page."""
 
+import math
+
 import streamlit as st
 
 from mcidash.cohort.cohort import Cohort
@@ -47,9 +49,10 @@ def curves(cohort: Cohort, pipeline: Pipeline, scored: Decisions, level: str) ->
         figure = figures.calibration_curve(cohort, pipeline, bins)
         show.chart(figure, "calibration", "Share who are impaired, by predicted probability")
         row = brier.iloc[0]
+        bounds = "" if math.isnan(row.low) else f" ({row.low:.3f} to {row.high:.3f})"
         st.caption(
             "On the dotted line, the probabilities mean what they say. The Brier score, their mean "
-            f"squared error, is **{row.brier:.3f}** ({row.low:.3f} to {row.high:.3f}). Lower is "
+            f"squared error, is **{row.brier:.3f}**{bounds}. Lower is "
             f"better; giving everyone the same probability scores {row.base_rate_brier:.3f}."
         )
         show.download(cohort, bins.assign(brier=row.brier, level=level), "calibration")

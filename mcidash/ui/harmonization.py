@@ -32,8 +32,9 @@ def maps(shown: Shown) -> str | None:
         return harmonizer
     slot = st.empty()
     if harmonizer and "scorecard" in shown.status.inspections:
-        line = shown.run.inspection("scorecard").set_index("harmonizer", drop=False).loc[harmonizer]
-        (slot.info if line.verdict == "keeps" else slot.warning)(plain(cards.verdict(line)))
+        card = shown.run.inspection("scorecard")
+        sound = card.verdict[card.harmonizer == harmonizer].item() in ("keeps", "no effect")
+        (slot.info if sound else slot.warning)(plain(cards.verdict(card, harmonizer)))
     elif harmonizer:
         slot.info("A map cannot show whether the diagnosis survived. The scorecard below will.")
     points = shown.run.inspection(str(view))
@@ -65,15 +66,17 @@ def scorecard(shown: Shown) -> None:
     st.caption(
         "**Identified**: conversations whose subject the best fresh classifier names, among people "
         "whom the harmonizer has not or has seen. **Covariates left**: the share of the markers' "
-        "variation that each explains, beyond chance. **Markers moved**: 0 is untouched, and 1 is "
-        "as much as erasing them. **AUC change**: for subjects, with its 95% interval, for the "
-        "classifier that fares worst."
+        "variation that each explains, beyond chance. **Markers moved**: 0 is untouched; below it "
+        "is what erasing them would score. **AUC change**: for subjects, with its 95% interval, "
+        "for the classifier that fares worst."
     )
 
 
 def training(shown: Shown, harmonizer: str | None) -> None:
     if harmonizer is None or not HARMONIZERS[harmonizer].uses_torch:
         return
+    if harmonizer == "deep" and not shown.cohort.subject.duplicated().any():
+        return  # it had nothing to learn
     st.header("Inside the network", anchor=False)
     left, right = st.columns(2, gap="large")
     with left:
