@@ -41,13 +41,16 @@ def intervals(cohort: api.Cohort, splits: int, seed: int) -> pd.DataFrame:
     gaps = result.compare("recommended").rename(columns={"difference": "mean"})
     recommended = replace(result, predictions=result.predictions.query("pipeline == 'recommended'"))
     women = recommended.subgroups("sex").query("group == 'F' and level == 'subject'")
-    brier = result.decisions("recommended").brier().rename(columns={"brier": "mean"})
+    scored = result.decisions("recommended")
+    calls = scored.predictive_values(0.4, 0.2).rename(columns={"value": "mean"})
+    brier = scored.brier().rename(columns={"brier": "mean"})
     kinds = {
         "Subject AUC": metrics[is_auc & (metrics.level == "subject")],
         "Row AUC": metrics[is_auc & (metrics.level == "row")],
         "Other metrics": metrics[~is_auc],
         "Differences": gaps,
         "Subgroup AUC": women[women.metric == "auc"],
+        "At 0.4": calls,
         "Brier": brier.assign(pipeline="recommended"),
     }
     parts = {
@@ -59,8 +62,8 @@ def intervals(cohort: api.Cohort, splits: int, seed: int) -> pd.DataFrame:
 
 def main() -> None:
     parser = cohorts.seeded(__doc__)
-    parser.add_argument("--cohorts", type=int, default=200)
-    parser.add_argument("--splits", type=int, default=50)
+    parser.add_argument("--cohorts", type=int, default=150)
+    parser.add_argument("--splits", type=int, default=40)
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)
     print(f"Seed {arguments.seed}, {arguments.cohorts} simulated cohorts of each kind")

@@ -13,7 +13,7 @@ from benchmarks import cohorts, public
 from mcidash import api
 
 HARMONIZERS = ["none", "deep", "mixed"]
-PROBED_SPLITS = 10
+PROBED_SPLITS = 5
 
 
 def probe(cohort: api.Cohort, name: str, held: pd.Index, seed: int) -> tuple[float, ...]:
@@ -55,7 +55,7 @@ def measure(cohort: api.Cohort, splits: int, seed: int) -> pd.DataFrame:
 def main() -> None:
     warnings.filterwarnings("ignore", "The number of unique classes")
     parser = cohorts.seeded(__doc__)
-    parser.add_argument("--splits", type=int, default=100)
+    parser.add_argument("--splits", type=int, default=50)
     parser.add_argument("--simulated", type=int, default=5, help="paper-size cohorts")
     arguments = parser.parse_args()
     seed = arguments.seed

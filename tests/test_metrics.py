@@ -38,10 +38,11 @@ def test_metrics_equal_scikit_learns_with_corrected_intervals(result):
     for (pipeline, level), found in summary.groupby(["pipeline", "level"]):
         scores = by_split(result.predictions[result.predictions.pipeline == pipeline], level)
         mean, t = scores.mean(), stats.t.ppf(0.975, 11)
-        size = mean * (1 - mean) / (scores.var() * (1 / 12 + 2 * 6 / 28))  # 6 of 28 are held out
-        if level == "subject":
-            held = result.predictions.groupby("subject").label.first()
-            size = np.minimum(size, [np.inf, len(held), len(held), held.sum(), (1 - held).sum()])
+        drift = 1 + 3 * min(scores.sensitivity.corr(scores.specificity), 0) ** 2
+        share = 6 / 28 * np.array([1, drift, 1, drift, drift])  # 6 of the 28 are held out
+        size = mean * (1 - mean) / (scores.var() * (1 / 12 + 2 * share))
+        held = result.predictions.groupby("subject").label.first()
+        size = np.minimum(size, [np.inf, len(held), len(held), held.sum(), (1 - held).sum()])
         # Wilson's bounds are the shares p with (mean − p)² = t² p (1 − p) / size.
         bounds = [
             np.sort(np.roots([1 + k, -2 * m - k, m**2]))
@@ -120,7 +121,9 @@ def test_the_jackknife_equals_really_leaving_each_subject_out(result):
 def test_subgroup_intervals_cover_a_planted_share():
     outcomes = np.random.default_rng(0).random((15, 4000)) < 0.8
     without_each = (outcomes.sum(axis=0) - outcomes) / 14
-    low, high = intervals.over_subjects(outcomes.mean(axis=0), without_each, np.full(4000, 15))
+    low, high = intervals.over_subjects(
+        outcomes.mean(axis=0), without_each, np.full(4000, 15), 15, 0
+    )
     assert 0.93 < np.mean((low < 0.8) & (high > 0.8)) < 0.995
 
 

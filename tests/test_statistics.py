@@ -44,7 +44,7 @@ def test_a_difference_is_a_corrected_paired_t_test(result):
     for row in table.itertuples():
         gaps = aucs[row.pipeline] - aucs["none+mlp"]
         law = stats.t(
-            11, gaps.mean(), np.sqrt(gaps.var() * (1 / 12 + 2 * 6 / 28) + (0.5 / 28) ** 2)
+            11, gaps.mean(), np.sqrt(gaps.var() * (1 / 12 + 2 * 6 / 28) + (0.5 / 13) ** 2)
         )
         assert (row.low, row.high) == pytest.approx(np.clip(law.interval(0.95), -1, 1))
         assert row.p == pytest.approx(2 * min(law.cdf(0), law.sf(0)))
@@ -52,7 +52,7 @@ def test_a_difference_is_a_corrected_paired_t_test(result):
 
 def test_the_sentences_follow_the_corrected_p_values(cohort):
     noise = np.tile([0.05, -0.05], 25)
-    gaps = {"base": 0 * noise, "up": noise + 0.3, "down": noise - 0.3, "near": noise + 0.085}
+    gaps = {"base": 0 * noise, "up": noise + 0.3, "down": noise - 0.3, "near": noise + 0.115}
     table = comparisons.compare(
         cohort, pd.DataFrame(gaps | {"same": 0 * noise}).rename_axis(columns="F1"), "base"
     )

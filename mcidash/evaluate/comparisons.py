@@ -53,8 +53,9 @@ def paired(cohort: Cohort, values: pd.DataFrame, pairs: Sequence[tuple[str, str]
         return pd.DataFrame(columns=[*_COLUMNS, "sentence"])
     gaps = pd.DataFrame({index: values[a] - values[b] for index, (a, b) in enumerate(pairs)})
     # Where pipelines hardly ever disagree, as near a perfect score, the splits show almost no
-    # variance. No difference is known more finely than half a subject.
-    error = np.hypot(standard_error(gaps, held_out_share(cohort)), 0.5 / len(cohort.subject_labels))
+    # variance. No difference is known more finely than half a subject of the rarer diagnosis.
+    finest = 0.5 / np.bincount(cohort.subject_labels).min()
+    error = np.hypot(standard_error(gaps, held_out_share(cohort)), finest)
     mean, half = gaps.mean(), stdtrit(len(gaps) - 1, 0.975) * error
     table = pd.DataFrame(pairs, columns=["pipeline", "reference"])
     table = table.assign(

@@ -56,7 +56,8 @@ class Decisions:
         by_split = pd.DataFrame(np.square(self.score - self.impaired)).groupby(self.split).mean()
         subjects = self.subject.max() + 1
         held = pd.Series(self.subject).groupby(self.split).nunique().mean()
-        table = of_shares(by_split, held / subjects, subjects).rename(columns={"mean": "brier"})
+        # Doubled, since all splits inherit much the same over- or underconfidence from the cohort.
+        table = of_shares(by_split, 2 * held / subjects, subjects).rename(columns={"mean": "brier"})
         return table.assign(base_rate_brier=self.prevalence * (1 - self.prevalence))
 
     def calibration(self) -> pd.DataFrame:
@@ -142,7 +143,8 @@ class Decisions:
         if len(tops) < MIN_SUBJECTS:
             return np.nan, np.nan, np.nan
         without_each = (tops.sum() - tops) / (bottoms.sum() - bottoms)
+        share = len(tops) / (self.subject.max() + 1)
         low, high = over_subjects(
-            np.array([mean]), without_each[:, None], np.array([len(tops)]), most
+            np.array([mean]), without_each[:, None], np.array([len(tops)]), most, share
         )
         return mean, low.item(), high.item()

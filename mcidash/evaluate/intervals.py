@@ -9,7 +9,7 @@ from mcidash.steps import Array
 MIN_SUBJECTS = 5  # of each class that a figure rests on; with fewer it cannot be judged
 
 
-def standard_error(values: pd.DataFrame, held_out_share: float) -> pd.Series:
+def standard_error(values: pd.DataFrame, held_out_share: Array | float) -> pd.Series:
     """Of each mean over splits: (splits, quantities) -> (quantities,).
 
     SD / √splits would shrink to nothing with more splits, although they bring no new subjects.
@@ -20,7 +20,7 @@ def standard_error(values: pd.DataFrame, held_out_share: float) -> pd.Series:
     return values.std() * np.sqrt(1 / len(values) + 2 * held_out_share)
 
 
-def over_splits(values: pd.DataFrame, held_out_share: float) -> pd.DataFrame:
+def over_splits(values: pd.DataFrame, held_out_share: Array | float) -> pd.DataFrame:
     """(splits, quantities) -> each quantity's mean, sd, and t interval as low and high."""
     mean, half = values.mean(), standard_error(values, held_out_share)
     half *= stdtrit(len(values) - 1, 0.975)
@@ -28,7 +28,7 @@ def over_splits(values: pd.DataFrame, held_out_share: float) -> pd.DataFrame:
 
 
 def of_shares(
-    values: pd.DataFrame, held_out_share: float, fewest: Array, most: Array | float = np.inf
+    values: pd.DataFrame, held_out_share: Array | float, fewest: Array, most: Array | float = np.inf
 ) -> pd.DataFrame:
     """The same for quantities from 0 to 1, whose variance shrinks towards either end.
 
@@ -43,16 +43,18 @@ def of_shares(
 
 
 def over_subjects(
-    estimate: Array, without_each: Array, fewest: Array, most: Array | float = np.inf
+    estimate: Array, without_each: Array, fewest: Array, most: Array | float, share: float
 ) -> tuple[Array, Array]:
     """Bounds for shares, from their values with each subject left out: (subjects, shares).
 
     The jackknife variance gives an effective sample size, and that a Wilson interval, which stays
     inside 0 to 1. Where subjects agree perfectly there is no variance to go by, and the size is
-    `fewest`, the number of subjects that the share rests on. It is never more than `most`.
+    `fewest`, the number of subjects that it rests on. It is never more than `most`.
+
+    These subjects are also this `share` of those who trained the models, which adds as much again.
     """
     subjects = len(without_each)
-    variance = (subjects - 1) * without_each.var(axis=0)
+    variance = (1 + share) * (subjects - 1) * without_each.var(axis=0)
     size = np.divide(
         estimate * (1 - estimate), variance, out=fewest.astype(float), where=variance > 1e-12
     )

@@ -98,9 +98,19 @@ def subjects_behind(impaired: int, unimpaired: int) -> Array:
     )
 
 
-def most_behind(fewest: Array, level: str) -> Array | float:
-    """A share of subjects is no more certain than if each of them had been called once."""
-    return np.array([np.inf, fewest[2], *fewest[2:]]) if level == "subject" else np.inf
+def most_behind(fewest: Array) -> Array:
+    """A share of calls is no more certain than if each subject had been called once."""
+    return np.array([np.inf, fewest[2], *fewest[2:]])
+
+
+def _threshold_drift(scores: pd.DataFrame) -> Array:
+    """A factor on each metric's variance, for sensitivity trading against specificity.
+
+    That trade shows training moving the threshold, which the splits understate: they share most
+    of their training subjects.
+    """
+    trade = np.nan_to_num(min(scores.corr().sensitivity.specificity, 0))
+    return 1 + 3 * trade**2 * np.isin(METRICS, ["f1", "sensitivity", "specificity"])
 
 
 def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
@@ -109,6 +119,7 @@ def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
     for pipeline, level, units in by_level(predictions):
         labels = units.groupby("subject").label.first()
         fewest = subjects_behind(labels.sum(), (1 - labels).sum())
-        most = most_behind(fewest, level)
-        parts[pipeline, level] = of_shares(per_split(tallies(units)), share, fewest, most)
+        scores = per_split(tallies(units))
+        widened = share * _threshold_drift(scores)
+        parts[pipeline, level] = of_shares(scores, widened, fewest, most_behind(fewest))
     return pd.concat(parts, names=["pipeline", "level", "metric"]).reset_index()

@@ -41,17 +41,17 @@ def summarize(
         impaired, unimpaired = int(labels.sum()), int((1 - labels).sum())
         fewest = subjects_behind(impaired, unimpaired)
         for pipeline, level, units in by_level(members):
-            table = _describe(tallies(units), fewest, level)
+            table = _describe(tallies(units), fewest, len(labels) / len(cohort.subject_labels))
             parts[name, impaired, unimpaired, pipeline, level] = table
     names = ["group", "impaired", "unimpaired", "pipeline", "level", "metric"]
     return pd.concat(parts, names=names).reset_index()
 
 
-def _describe(cells: pd.DataFrame, fewest: Array, level: str) -> pd.DataFrame:
+def _describe(cells: pd.DataFrame, fewest: Array, share: float) -> pd.DataFrame:
     scores = per_split(cells)
     mean = scores.mean()
-    without_each, most = _without_each_subject(cells, scores), most_behind(fewest, level)
-    low, high = over_subjects(mean.to_numpy(), without_each, fewest, most)
+    without_each, most = _without_each_subject(cells, scores), most_behind(fewest)
+    low, high = over_subjects(mean.to_numpy(), without_each, fewest, most, share)
     columns = {"mean": mean, "sd": scores.std(), "splits": scores.count(), "low": low, "high": high}
     table = pd.DataFrame(columns).assign(too_few=(fewest < MIN_SUBJECTS) | mean.isna())
     table.loc[table.too_few, ["mean", "sd", "low", "high"]] = np.nan
