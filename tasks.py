@@ -52,7 +52,8 @@ def main(task: str = "", *arguments: str) -> None:
         call("ruff", "format", "--check")
         call("mypy")
         call("lint-imports", "--no-logo")
-        call("pytest", *arguments)
+        os.environ["OMP_NUM_THREADS"] = "1"  # the two workers have a core each
+        call("pytest", "--numprocesses=2", "--dist=worksteal", *arguments)
     else:
         sys.exit(__doc__)
 

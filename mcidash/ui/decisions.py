@@ -36,7 +36,8 @@ def threshold(cohort: Cohort, scored: Decisions, level: str) -> None:
         values = scored.predictive_values(cut / 100, share / 100)
         st.caption(
             f"In this cohort it is {scored.prevalence:.0%} of {units}. Where impairment is rarer, "
-            "more of the alarms are false. Below each value is its 95% interval."
+            "more of the alarms are false. The 95% intervals are for the models trained on this "
+            "cohort. With a weak signal, those from another can differ more at the same threshold."
         )
         data = values.assign(threshold=cut / 100, prevalence=share / 100)
         show.table(cohort, figures.predictive_table(values), "predictive-values", data)
