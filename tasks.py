@@ -33,7 +33,7 @@ def install(requirements: str) -> None:
     print(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
     if not list(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    call("python", "-m", "pip", "install", "--quiet", "-r", requirements, "-e", ".")
+    call("python", "-m", "pip", "install", "--quiet", "--no-compile", "-r", requirements, "-e", ".")
     stamp.write_text(digest)
 
 

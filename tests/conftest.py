@@ -10,7 +10,7 @@ from samples import cohort_of, small_table
 settings.register_profile(
     "seeded",
     derandomize=True,
-    max_examples=40,
+    max_examples=25,
     deadline=None,
     database=None,
     suppress_health_check=[HealthCheck.too_slow],

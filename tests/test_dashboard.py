@@ -46,7 +46,7 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     expect(page.get_by_text("28 subjects · 224 conversations · 8 markers")).to_be_visible()
     expect(page.get_by_test_id("stTable")).to_contain_text("MCI (n = 13)")
     press(page, "Confirm and go to Train")
-    for label in (re.compile(r"Deep\s+deep$"), "deep-paper", "gls", "mlp"):
+    for label in (re.compile(r"Deep\s+deep$"), "Mixed", "deep-paper", "gls", "mlp"):
         tick(page, label)
     press(page, "Train")
 
@@ -60,7 +60,7 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     page = context.new_page()
     page.goto(address)
     wait_until_finished(page)
-    methods = ["none", "mixed", "gls", "deep-paper"], ["logistic", "mlp"]
+    methods = ["none", "gls", "deep-paper"], ["logistic", "mlp"]
     result = evaluate(cohort, *methods, presets=["recommended", "covariates"])
 
     go(page, "Harmonization")

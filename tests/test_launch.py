@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from dashboard import MCIDASH, fill, listening, press, serving, wait_until_finished
+from dashboard import MCIDASH, fill, listening, press, serving
 from samples import ROOT
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
@@ -82,6 +82,5 @@ def test_the_wheel_runs_the_dashboard_and_a_demo_from_any_folder(page, tmp_path)
         press(page, "Go to Train")
         fill(page, "Splits", 2)
         press(page, "Train")
-        wait_until_finished(page)
-        expect(page.get_by_test_id("stTable")).to_contain_text("gls+mlp")
+        expect(page.get_by_test_id("stTable")).to_contain_text("mixed+logistic")
     assert list(elsewhere.iterdir()) == []

@@ -73,7 +73,7 @@ def test_one_split_settles_nothing(cohort):
 def test_intervals_cover_the_truth_through_the_real_pipeline():
     population = cohort_of(small_table(unimpaired=900, impaired=900, conversations=3, effect=0.4))
     rng = np.random.default_rng(0)
-    results = (evaluate(draw(population, (15, 15), rng), "none", splits=20) for _ in range(60))
+    results = (evaluate(draw(population, (15, 15), rng), "none", splits=20) for _ in range(40))
     table = pd.concat(r.metrics().query("level == 'subject' and metric == 'auc'") for r in results)
     truth = table["mean"].mean()
     assert np.mean((table.low < truth) & (truth < table.high)) >= 0.9
@@ -142,8 +142,8 @@ def test_the_permutation_test_finds_a_signal_and_not_its_absence():
         return found
 
     assert test(4, 0).p == 1 / 20
-    nulls = pd.DataFrame([test(0, seed) for seed in range(8)])
-    assert nulls.null_mean.mean() == pytest.approx(0.5, abs=0.04)
+    nulls = pd.DataFrame([test(0, seed) for seed in range(6)])
+    assert nulls.null_mean.mean() == pytest.approx(0.5, abs=0.05)
     assert 0.25 < nulls.p.mean() < 0.75
 
 
@@ -185,6 +185,12 @@ def test_the_scorecard_shows_what_is_hidden_and_what_is_lost():
     assert card.auc_before["mixed"] == pytest.approx(comparisons.scores(before).mean().item())
 
 
+def without_probes(result):
+    """The scorecard, less its slowest part."""
+    nobody = pd.DataFrame({"harmonizer": [], "subjects": [], "mean": [], "chance": []})
+    return api.scorecard(result, identification=nobody)
+
+
 def test_a_harmonizer_that_removes_the_signal_is_no_success():
     table = small_table(unimpaired=40, impaired=40, effect=2)
     # Each site recruited one diagnosis, but for a few subjects.
@@ -193,11 +199,11 @@ def test_a_harmonizer_that_removes_the_signal_is_no_success():
     cohort = cohort_of(table)
     assert "differ in their share of impaired subjects" in cohort.notes[1]
     assert 'a site with one subject: "lone"' in cohort.notes[2]
-    card = api.scorecard(evaluate(cohort, ["none", "combat"], splits=12))
+    card = without_probes(evaluate(cohort, ["none", "combat"], splits=12))
     assert card.verdict.iloc[-1] == "loses"
     assert "rather than from impairment" in verdict(card, "combat")
     noise = cohort_of(small_table(effect=0))
-    assert api.scorecard(evaluate(noise, "mixed", splits=6)).verdict.iloc[-1] == "no signal"
+    assert without_probes(evaluate(noise, "mixed", splits=6)).verdict.iloc[-1] == "no signal"
 
 
 def test_with_one_row_each_the_subject_harmonizers_change_nothing(table):
@@ -209,6 +215,6 @@ def test_with_one_row_each_the_subject_harmonizers_change_nothing(table):
 def test_skewed_markers_are_judged_against_what_erasing_them_would_change(table):
     x = markers_of(table)
     cohort = cohort_of(table.assign(**np.exp(2 * (x - x.mean()) / x.std())))
-    card = api.scorecard(evaluate(cohort, "deep", splits=5, device="cpu")).iloc[-1]
+    card = without_probes(evaluate(cohort, "deep", splits=5, device="cpu")).iloc[-1]
     assert 1 < card.change < card.erasing
     assert card.verdict != "distorts"

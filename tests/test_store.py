@@ -52,8 +52,8 @@ def test_a_stored_run_is_the_run_that_python_gives(tmp_path, cohort, result):
 
 
 def test_a_cancelled_or_killed_job_resumes_to_the_same_result(study, cohort):
-    methods = ["deep-paper"], ["mlp"]
-    run = study.start_run(cohort, plan(cohort, *methods, splits=100, device="cpu"), "Run")
+    methods = ["none"], ["mlp"]
+    run = study.start_run(cohort, plan(cohort, *methods, splits=200, device="cpu"), "Run")
     first = process_of(run)
     jobs.start(run)
     assert process_of(run) == first
@@ -62,7 +62,7 @@ def test_a_cancelled_or_killed_job_resumes_to_the_same_result(study, cohort):
     jobs.cancel(run)
     cancelled = jobs.status(run)
     assert cancelled.state == "cancelled"
-    assert 0 < cancelled.splits == run.predictions().split.nunique() < 100
+    assert 0 < cancelled.splits == run.predictions().split.nunique() < 200
 
     jobs.start(run)
     wait(run, lambda status: status.splits > cancelled.splits)
@@ -70,8 +70,8 @@ def test_a_cancelled_or_killed_job_resumes_to_the_same_result(study, cohort):
     assert wait(run, lambda status: status.state != "running").state == "interrupted"
 
     jobs.start(run)
-    wait(run, lambda status: status.state == "finished")
-    expected = evaluate(cohort, *methods, splits=100, device="cpu").predictions
+    wait(run, lambda status: status.splits == 200)
+    expected = evaluate(cohort, *methods, splits=200, device="cpu").predictions
     pd.testing.assert_frame_equal(run.predictions(), expected, check_exact=True)
 
 
