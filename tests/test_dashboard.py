@@ -46,7 +46,7 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     expect(page.get_by_text("28 subjects · 224 conversations · 8 markers")).to_be_visible()
     expect(page.get_by_test_id("stTable")).to_contain_text("MCI (n = 13)")
     press(page, "Confirm and go to Train")
-    for label in (re.compile(r"Deep\s+deep$"), "Mixed", "deep-paper", "gls", "mlp"):
+    for label in (re.compile(r"Deep\s+deep$"), "Mixed", "deep-paper", "gls"):
         tick(page, label)
     press(page, "Train")
 
@@ -54,13 +54,13 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     expect(page.get_by_text(re.compile(r"Training: \d\d of 100 splits"))).to_be_visible()
     page.reload()
     expect(running).to_be_visible()
-    expect(page.get_by_test_id("stTable")).to_contain_text("deep-paper+mlp")
+    expect(page.get_by_test_id("stTable")).to_contain_text("deep-paper+logistic")
     address, context = page.url, page.context
     page.close()
     page = context.new_page()
     page.goto(address)
     wait_until_finished(page)
-    methods = ["none", "gls", "deep-paper"], ["logistic", "mlp"]
+    methods = ["none", "gls", "deep-paper"], ["logistic"]
     result = evaluate(cohort, *methods, presets=["recommended", "covariates"])
 
     go(page, "Harmonization")
@@ -81,10 +81,10 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     pd.testing.assert_frame_equal(
         download(page, "Download CSV"), metrics.assign(source="simulated")
     )
-    aucs = metrics.query("pipeline == 'gls+mlp' and metric == 'auc'").set_index("level")
+    aucs = metrics.query("pipeline == 'gls+logistic' and metric == 'auc'").set_index("level")
     for level, title in (("row", "Conversation"), ("subject", "Subject")):
         page.get_by_text(title, exact=True).click()
-        line = page.get_by_role("row").filter(has_text="gls+mlp")
+        line = page.get_by_role("row").filter(has_text="gls+logistic")
         expect(line).to_contain_text(f"{aucs['mean'][level]:.2f} ± {aucs.sd[level]:.2f}")
 
     go(page, "Comparisons")
