@@ -56,8 +56,10 @@ def null_aucs(
         labels = cohort.subject_labels
         if permutation:
             labels = stream(settings.seed, permutation, "permutation").permutation(labels)
-        label = pd.Series(labels[cohort.subject_codes], cohort.label.index)
-        return _subject_aucs(replace(cohort, label=label), rows, settings, splits, stop).mean()
+        shuffled = replace(
+            cohort, label=pd.Series(labels[cohort.subject_codes], cohort.label.index)
+        )
+        return _subject_aucs(refit(shuffled, rows, settings, splits, stop)).mean()
 
     found = gather(
         mean_aucs,
@@ -102,7 +104,7 @@ def learning_curve(
     rows = all_rows(cohort)
     shares = {cohort.subject[trained_on(cohort, 0, 0, s)].nunique(): s for s in _SHARES}
     found = gather(
-        lambda share, stop: _subject_aucs(cohort, rows, settings, splits, stop, share),
+        lambda share, stop: _subject_aucs(refit(cohort, rows, settings, splits, stop, share)),
         list(shares.values()),
         settings.methods,
         progress,
@@ -122,17 +124,21 @@ def _refitted(result: Result, pipeline: str | None) -> tuple[Settings, list[int]
     return settings, list(result.fits)[:SPLITS]
 
 
-def _subject_aucs(
+def refit(
     cohort: Cohort,
     rows: Rows,
     settings: Settings,
     splits: Sequence[int],
     stop: Event,
     share: float = 1,
-) -> pd.DataFrame:
-    """Train afresh: (splits, pipelines)."""
-    parts = [
-        run_stack(cohort, rows, settings, stack, stop, share).predictions
+) -> Result:
+    """Train these splits afresh, in the calling thread."""
+    stacks = [
+        run_stack(cohort, rows, settings, stack, stop, share)
         for stack in stacked(cohort, settings, splits)
     ]
-    return scores(pd.concat(parts, ignore_index=True)).rename_axis(columns=None)
+    return Result.from_stacks(cohort, settings, stacks)
+
+
+def _subject_aucs(result: Result) -> pd.DataFrame:
+    return scores(result.predictions).rename_axis(columns=None)

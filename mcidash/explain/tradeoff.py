@@ -7,10 +7,10 @@ import pandas as pd
 
 from mcidash.errors import InputError
 from mcidash.evaluate.comparisons import scores
-from mcidash.evaluate.evaluation import stack_bytes, stacked
+from mcidash.evaluate.evaluation import stack_bytes
 from mcidash.evaluate.parallel import Progress, gather, no_progress
-from mcidash.evaluate.pipeline import run_stack
 from mcidash.evaluate.presets import pair
+from mcidash.evaluate.refits import refit
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows
 from mcidash.explain.identity import identify, marker_change
@@ -35,10 +35,7 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
         settings = result.settings.with_pipelines([pair(name, "logistic")])
         if strength:
             settings.options["deep"] = options["deep"] | {"strength": strength}
-        stacks = [
-            run_stack(cohort, rows, settings, s, stop) for s in stacked(cohort, settings, splits)
-        ]
-        trial = Result.from_stacks(cohort, settings, stacks)
+        trial = refit(cohort, rows, settings, splits, stop)
         probes = identify(trial, rows, name, "unseen", stop).groupby("probe")
         return {
             "strength": strength,

@@ -27,9 +27,8 @@ def apply(params: Params, rows: Rows) -> Array:
         params["sites"], params["shifts"], params["spreads"], strict=True
     ):
         own = rows.site == site
-        harmonized[..., own, :] = (rows.x[..., own, :] - expected[own] - shift) / spread + expected[
-            own
-        ]
+        residuals = rows.x[..., own, :] - expected[own] - shift
+        harmonized[..., own, :] = residuals / spread + expected[own]
     return harmonized
 
 
