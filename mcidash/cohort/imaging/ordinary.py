@@ -1,0 +1,84 @@
+"""Ordinary tables with one row for each subject, such as diagnoses, that come with other files."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from mcidash.cohort.imaging.freesurfer import canonical
+from mcidash.cohort.imaging.join import SUBJECT, Piece
+from mcidash.cohort.roles import propose_roles
+from mcidash.cohort.values import as_numbers, as_text, match_key
+from mcidash.errors import InputError, listing
+
+
+def _keys(column: pd.Series) -> set[str]:
+    return set(map(match_key, as_text(column).dropna()))
+
+
+def proposed_keys(table: pd.DataFrame) -> set[str]:
+    """The match keys of the column whose name says that it holds subject ids."""
+    name = propose_roles(table).subject
+    return _keys(table[name]) if name else set()
+
+
+def ordinary_pieces(
+    tables: Sequence[tuple[str, pd.DataFrame]], known: set[str]
+) -> tuple[list[Piece], list[str]]:
+    """The pieces, and the tables that share no subject with the rest. `known` holds match keys."""
+    found = [(source, table, _id_column(source, table, known)) for source, table in tables]
+    joined = {frozenset(table): name for _, table, name in found if name}
+    pieces, strangers = [], []
+    for source, table, name in found:
+        # A table with the same columns as a joined one continues it, with other subjects.
+        if name := name or joined.get(frozenset(table)):
+            pieces.append(_piece(source, table, name))
+        else:
+            strangers.append(source)
+    return pieces, strangers
+
+
+def _id_column(source: str, table: pd.DataFrame, known: set[str]) -> str | None:
+    proposed = propose_roles(table).subject
+    if proposed and _keys(table[proposed]) & known:
+        return proposed
+    # Ages or row numbers can match numeric ids by chance, so beside a named id only words count.
+    wanted = {key for key in known if not key.isdigit()} if proposed else known
+    shared = {
+        name: len(keys & wanted)
+        for name, cells in table.items()
+        if len(keys := _keys(cells)) == as_text(cells).count()
+    }
+    most = max(shared.values(), default=0)
+    best = [name for name, count in shared.items() if count == most]
+    if most <= min(len(table), len(known)) / 2:
+        return None
+    if len(best) > 1:
+        raise InputError(
+            f'In "{source}", {listing(best)} could each be the subject id. Rename the right one '
+            f'to "{SUBJECT}".'
+        )
+    return best[0]
+
+
+def _piece(source: str, table: pd.DataFrame, id_column: str) -> Piece:
+    ids = as_text(table[id_column])
+    if ids.isna().any():
+        raise InputError(f'In "{source}", data row {ids.isna().idxmax() + 1} has no subject id.')
+    if (again := ids.map(match_key).duplicated() & ~table.duplicated()).any():
+        raise InputError(
+            f'"{source}" has several rows for subject "{ids[again.idxmax()]}". To be joined with '
+            "other files it needs one row for each subject. Otherwise leave it out."
+        )
+    numbers, text = {}, {}
+    for own, cells in table.drop(columns=id_column).items():
+        name = f"{own} ({source})" if own == SUBJECT else canonical(own)
+        name = own if name != own and (name in table or name in numbers) else name
+        with suppress(InputError):  # a column with words keeps them until its role is known
+            if not pd.api.types.is_datetime64_any_dtype(cells):
+                numbers[name] = as_numbers(cells)
+                continue
+        text[name] = [cell if isinstance(cell, str) else None for cell in as_text(cells)]
+    values = np.array(list(numbers.values())).reshape(len(numbers), len(table)).T
+    return Piece(source, list(ids), list(numbers), values, text=text)
