@@ -112,6 +112,8 @@ def test_spellings_share_a_name_and_other_markers_have_none():
         "id,a,b\n0,2,3\n2,0,6\n3,8,0\n",
         "code,a,b\n1,2,3\n2,5,6\n3,8,7\n",
         "code,a,b\nx,2,3\ny,5,6\n",
+        ",1,2\nx,2,3\ny,5,6\n",
+        "id,a,b,c,best\nx,1,2,3,c\ny,3,2,1,a\nz,1,3,2,b\n",
         "lh.insula.area,who\n2,x\n3,y\n4,z\n",
     ],
 )
@@ -298,6 +300,9 @@ def test_ordinary_tables_join_and_strangers_are_noted():
         ({"A.csv": SQUARE.replace("4", "x")}, '"A.csv".*"x" is not a number'),
         ({"A.csv": SQUARE, "B.csv": "a,b,c\n0,1,2\n1,0,3\n2,3,0"}, '"B.csv" lacks the regions'),
         ({f"S{i}_{k}.csv": SQUARE for i in "12" for k in ("count", "length")}, "one subject"),
+        ({"A.csv": ",a,b,c,d\na,0,1,2,3\nb,1,0,4,5\nc,2,4,0,6\n"}, '"A.csv" looks like'),
+        ({"A.csv": SQUARE.replace("2", "x")}, '"A.csv".*"x" is not a number'),
+        ({"a": THICKNESS + "Mean 1.9 3 1450000\n"}, '"Mean" is no subject'),
         ({"fdt_network_matrix": SQUARE}, "whose matrix"),
         ({"a.zip": zipped({"a.txt": THICKNESS})[:-30]}, '"a.zip" is damaged'),
         ({"a.zip": zipped({"scan.nii": "x"})}, "No table.*scan.nii"),

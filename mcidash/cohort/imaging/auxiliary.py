@@ -8,7 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcidash.cohort.imaging.connectome import Matrix, connectome_piece, is_values, parse_matrix
+from mcidash.cohort.imaging.connectome import (
+    Matrix,
+    connectome_piece,
+    is_values,
+    parse_matrix,
+    resembles_matrix,
+)
 from mcidash.cohort.imaging.files import TABLE_SUFFIXES, File, Selection, in_memory, on_disk
 from mcidash.cohort.imaging.freesurfer import is_table, read_tables
 from mcidash.cohort.imaging.grid import Grid
@@ -80,18 +86,20 @@ def _sort(selection: Selection, sheet: str | None) -> _Found:
         elif (matrix := parse_matrix(file, grid)) and matrix.certain:
             found.matrices.append(matrix)
         else:
-            others.append((file, grid.head[0] if grid.head else [], matrix, len(grid.text)))
+            others.append((file, grid.head, matrix, len(grid.text)))
 
     # A square of numbers under a header is a matrix if another file has the same regions.
     atlases = Counter(frozenset(m.nodes) for m in (*found.matrices, *(o[2] for o in others)) if m)
     alone = len(selection.wanted) == 1
-    for file, first, matrix, characters in others:
+    for file, head, matrix, characters in others:
+        first = head[0] if head else []
         if matrix and atlases[frozenset(matrix.nodes)] > 1:
             found.matrices.append(matrix)
-        elif _is_broken_matrix(first, [m.nodes for m in found.matrices], alone):
+        elif resembles_matrix(head, [m.nodes for m in found.matrices], alone):
             raise InputError(
                 f'"{file.name}" looks like a connectome matrix, but is not a full square of '
-                "numbers. It may be cut short. If it is a table, give it a row of column names."
+                "numbers with the same regions along both sides. It may be cut short, or have an "
+                "extra row or column. If it is a table, give it a row of column names."
             )
         else:
             # A list of subjects or of notes is unrelated, but a broken table is worth a message.
@@ -108,16 +116,6 @@ def _sort(selection: Selection, sheet: str | None) -> _Found:
             found.skipped.append(file.name)
     found.matrices.sort(key=lambda matrix: matrix.file.path)
     return found
-
-
-def _is_broken_matrix(first: list[str], atlases: list[list[str]], alone: bool) -> bool:
-    if len(first) > 1 and first[0] and is_values(first):
-        return alone or any(len(first) == len(nodes) for nodes in atlases)
-    counted = len(first) > 2 and is_values(first[1:])
-    return any(
-        len(set(nodes) & set(first)) > len(nodes) / 2 or (counted and len(first) == len(nodes) + 1)
-        for nodes in atlases
-    )
 
 
 def _table(file: File, sheet: str | None, alone: bool) -> pd.DataFrame:

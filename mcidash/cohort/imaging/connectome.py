@@ -26,8 +26,27 @@ class Matrix(NamedTuple):
 
 
 def is_values(cells: Sequence[str]) -> bool:
-    blank = ("", "nan", "na", "inf", "-")
-    return any(map(is_number, cells)) and all(is_number(c) or c.lower() in blank for c in cells)
+    """Whether a row holds numbers rather than names. A header such as "id,1,2" does not."""
+    filled = [cell for cell in cells if cell.lower() not in ("", "nan", "na", "inf", "-")]
+    return bool(filled) and is_number(filled[0]) and sum(map(is_number, filled)) > len(filled) / 2
+
+
+def resembles_matrix(head: Rows, atlases: Sequence[list[str]], alone: bool) -> bool:
+    """Whether the first rows of a file that is no matrix suggest that it was meant as one."""
+    if len(head) == 0 or len(first := head[0]) < 2:
+        return False
+    if first[0] and is_values(first):
+        return alone or any(len(first) == len(nodes) for nodes in atlases)
+    for i, header in enumerate(head[:2]):  # the rows are named as the columns are
+        starts = {next(cell for cell in row if cell) for row in head[i + 1 :]}
+        named = {cell for cell in starts.intersection(header) if not is_number(cell)}
+        if len(named) >= max(3, 0.6 * len(head[i + 1 :])) and header[0] not in starts:
+            return True
+    counted = len(first) > 2 and is_values(first[1:])
+    return any(
+        len(set(nodes) & set(first)) > len(nodes) / 2 or (counted and len(first) == len(nodes) + 1)
+        for nodes in atlases
+    )
 
 
 def parse_matrix(file: File, grid: Grid) -> Matrix | None:
@@ -88,7 +107,7 @@ def _layout(rows: Rows) -> tuple[list[str], Rows, bool] | None:
                 return across, [row[1:] for row in rows[1:]], False
     if len(first) != width:
         return None
-    if height == width and is_values(first):
+    if height == width and is_values(first) and (first[0] or not _is_counting(first[1:])):
         return [], [row[:] for row in rows], True
     if height == width + 1 and (not is_values(first) or _is_counting(first)):
         return first, [row[:] for row in rows[1:]], False

@@ -21,6 +21,7 @@ _KIND = re.compile(
     re.IGNORECASE,
 )
 _ETIV = {"EstimatedTotalIntraCranialVol", "IntraCranialVol"}
+_NOT_SUBJECTS = {"total", "sum", "mean", "average", "median", "stdev"}
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +87,8 @@ def _pieces(rows: Rows, kind: re.Match[str], source: str) -> Iterator[Piece]:
     subjects = from_folders([re.sub(r"[/\\]stats([/\\][^/\\]*)?$", "", path) for path in ids])
     if not all(subjects):
         raise InputError(f'In "{source}", data row {subjects.index("") + 1} has no subject id.')
+    if summaries := [subject for subject in subjects if subject.lower() in _NOT_SUBJECTS]:
+        raise InputError(f'In "{source}", the row {listing(summaries)} is no subject. Remove it.')
 
     names, numeric, text = [], [], {}
     for cell, column in zip(rows[0][1:], cells, strict=True):

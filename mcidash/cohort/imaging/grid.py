@@ -18,6 +18,7 @@ from mcidash.errors import InputError, listing
 
 Rows = list[list[str]]
 _HEAD = 20  # lines looked at to tell what a file is
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?")
 
 
 class Grid:
@@ -93,7 +94,7 @@ def _trimmed(rows: Rows) -> Rows:
 
 
 def is_number(cell: str) -> bool:
-    return re.fullmatch(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?", cell, re.IGNORECASE) is not None
+    return _NUMBER.fullmatch(cell) is not None
 
 
 def check_widths(rows: Rows, width: int, name: str) -> None:
