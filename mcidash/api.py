@@ -2,7 +2,12 @@
 
 from mcidash.cohort.build import load_cohort
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.modalities import Modalities
+from mcidash.cohort.pairing import load_modalities
 from mcidash.cohort.simulate import simulate_cohort
+from mcidash.cohort.simulate_imaging import simulate_modalities
+from mcidash.crossmodal.evaluation import crossmodal
+from mcidash.crossmodal.result import CrossmodalResult
 from mcidash.errors import InputError
 from mcidash.evaluate.evaluation import evaluate
 from mcidash.evaluate.refits import learning_curve, permutation_test
@@ -16,16 +21,21 @@ from mcidash.harmonize.estimator import Harmonizer
 
 __all__ = [
     "Cohort",
+    "CrossmodalResult",
     "Harmonizer",
     "InputError",
+    "Modalities",
     "Result",
+    "crossmodal",
     "evaluate",
     "learning_curve",
     "load_cohort",
+    "load_modalities",
     "permutation_importance",
     "permutation_test",
     "scorecard",
     "simulate_cohort",
+    "simulate_modalities",
     "strength_curve",
     "subject_identification",
     "training_losses",

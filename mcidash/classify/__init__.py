@@ -84,3 +84,24 @@ RECIPES = Registry(
         pools_rows=True,
     ),
 )
+
+# The pipelines that read two tables are fitted together, and share these options.
+CROSSMODAL = Method(
+    "crossmodal",
+    "Crossmodal",
+    "Elastic-net detectors that may learn from a second table.",
+    "mcidash.crossmodal.pipeline",
+    (
+        Option("anchors", "Anchors", 15, "Subjects that a row may borrow from.", 1, 1000),
+        Option("main_markers", "Main markers", 112, "Stability selection keeps these.", 1, 2000),
+        Option(
+            "auxiliary_markers", "Auxiliary markers", 56, "And these of the second table.", 1, 2000
+        ),
+        Option(
+            "same_diagnosis",
+            "Align by diagnosis",
+            False,
+            "An aligned pair takes any anchor of the same diagnosis, not only the subject's own.",
+        ),
+    ),
+)

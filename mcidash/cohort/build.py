@@ -10,7 +10,7 @@ from mcidash.cohort.balance import balance_notes
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
 from mcidash.cohort.leaks import check_covariate, check_not_recordings
 from mcidash.cohort.read import read_table, tidy
-from mcidash.cohort.roles import Roles
+from mcidash.cohort.roles import Roles, roles_from
 from mcidash.cohort.screen import constant_within_subjects, screen
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers, is_numeric, match_key
@@ -37,21 +37,22 @@ def load_cohort(
     `positive` is the value of `label` that means impaired. `subjects` is an optional table of
     labels and demographics. Read `notes` on the result for what was left out.
     """
-    lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
-    roles = Roles.model_validate(
-        {"subject": subject, "label": label, "positive": str(positive), "site": site}
-        | {role: (names,) if isinstance(names, str) else names for role, names in lists.items()}
-    )
-    main = tidy(table) if isinstance(table, pd.DataFrame) else read_table(table, sheet)
-    if subjects is not None:
-        subjects = tidy(subjects) if isinstance(subjects, pd.DataFrame) else read_table(subjects)
-    return build_cohort(main, subjects, roles)[0]
+    roles = roles_from(subject, label, positive, covariates, site, exclude, keep)
+    people = None if subjects is None else as_table(subjects)
+    return build_cohort(as_table(table, sheet), people, roles)[0]
+
+
+def as_table(source: str | Path | pd.DataFrame, sheet: str | None = None) -> pd.DataFrame:
+    return tidy(source) if isinstance(source, pd.DataFrame) else read_table(source, sheet)
 
 
 def build_cohort(
-    main: pd.DataFrame, subjects: pd.DataFrame | None, roles: Roles
+    main: pd.DataFrame, subjects: pd.DataFrame | None, roles: Roles, *, auxiliary: bool = False
 ) -> tuple[Cohort, dict[str, str]]:
-    """The cohort, and the numeric columns that screening objects to, with the reasons."""
+    """The cohort, and the numeric columns that screening objects to, with the reasons.
+
+    An `auxiliary` table is expected to have one row for each subject.
+    """
     if roles.subject is None or roles.label is None or roles.positive is None:
         raise InputError("Name the subject column, the diagnosis column and the impaired value.")
     if twice := [name for name, count in Counter(roles.assigned).items() if count > 1]:
@@ -60,7 +61,7 @@ def build_cohort(
     tables.require([*roles.assigned, *roles.exclude, *roles.keep])
 
     notes = []
-    diagnosis = _diagnosis(tables, roles.label)
+    diagnosis = diagnoses(tables, roles.label)
     known = diagnosis.notna()
     if not known.all():
         ids = tables.ids[~known].unique()
@@ -69,7 +70,7 @@ def build_cohort(
     positive, negative = _classes(diagnosis[known], subject, roles.label, roles.positive)
     label = (diagnosis[known] == positive).astype("int64").rename("label")
     check_not_recordings(subject, label, roles.subject)
-    if subject.nunique() > 0.9 * len(subject):
+    if subject.nunique() > 0.9 * len(subject) and not auxiliary:
         notes.append(
             f'"{roles.subject}" makes about one subject of each row. If people have several rows, '
             "choose the column that names the person, or every score will be too high."
@@ -103,7 +104,7 @@ def build_cohort(
     return cohort, objections
 
 
-def _diagnosis(tables: Tables, name: str) -> pd.Series:
+def diagnoses(tables: Tables, name: str) -> pd.Series:
     by_subject = tables.column(name, categorical=True).groupby(tables.ids)
     counts = by_subject.nunique()
     if len(torn := counts.index[counts > 1]):

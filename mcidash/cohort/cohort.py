@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,10 @@ class Cohort:
     positive: str
     negative: str
     notes: tuple[str, ...] = ()  # what was left out or assumed, for the user to read
+
+    def take(self, rows: NDArray[np.bool_]) -> "Cohort":
+        parts = ("markers", "subject", "label", "attributes")
+        return replace(self, **{name: getattr(self, name)[rows] for name in parts})
 
     @property
     def covariates(self) -> pd.DataFrame:

@@ -9,6 +9,9 @@ from mcidash.paths import APP_ROOT
 
 # The only markers that simulated impairment moves, and in which direction.
 TRUE_MARKERS = {"negate": 1, "nonfl": 1, "MLS": -1, "mtld": -1, "response_length_mean": -1}
+# The only regions that it shrinks, on both sides.
+TRUE_REGIONS = ("entorhinal", "parahippocampal", "inferiortemporal", "middletemporal", "fusiform")
+TRUE_STRUCTURES = ("Hippocampus", "Amygdala")
 
 DEMO_ROLES = Roles(
     subject="subject", label="diagnosis", positive="MCI", covariates=("age", "sex", "education")
@@ -20,7 +23,8 @@ class Demo:
     title: str
     description: str
     file: str
-    recipe: dict[str, Any]  # arguments of simulate_cohort
+    recipe: dict[str, Any]  # arguments of its simulator
+    auxiliary: str | None = None  # the file of a second table
 
     @property
     def path(self) -> Path:
@@ -40,5 +44,12 @@ DEMOS = (
         "74 simulated subjects, 6,771 conversations, 99 markers: the shape of the paper's cohort.",
         "simulated_paper.csv",
         {},
+    ),
+    Demo(
+        "Crossmodal demo",
+        "40 simulated subjects with 15 transcripts each, and 43 with MRI, of whom 16 have both.",
+        "simulated_language.csv",
+        {},
+        "simulated_imaging.csv",
     ),
 )

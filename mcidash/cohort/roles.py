@@ -1,7 +1,7 @@
 """What each column is for, and a first guess at it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 from pydantic import BaseModel
@@ -26,6 +26,23 @@ class Roles(BaseModel, frozen=True):
         """The columns with a role other than marker or ignored."""
         names = (self.subject, self.label, *self.covariates, self.site)
         return [name for name in names if name is not None]
+
+
+def roles_from(
+    subject: str,
+    label: str,
+    positive: object,
+    covariates: Sequence[str],
+    site: str | None,
+    exclude: Sequence[str],
+    keep: Sequence[str],
+) -> Roles:
+    """From the Python API's arguments, where one name may stand for a list of one."""
+    lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
+    return Roles.model_validate(
+        {"subject": subject, "label": label, "positive": str(positive), "site": site}
+        | {role: (names,) if isinstance(names, str) else names for role, names in lists.items()}
+    )
 
 
 # Model-written word lists. Each word is matched against whole words of a column's name.

@@ -1,11 +1,11 @@
-"""Simulated cohorts with a known truth. `python -m mcidash.cohort.simulate` writes the demos."""
+"""Simulated cohorts with a known truth."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from mcidash.cohort.cohort import SIMULATED_PREFIX
-from mcidash.cohort.demos import DEMOS, TRUE_MARKERS
+from mcidash.cohort.demos import TRUE_MARKERS
 from mcidash.markers.catalog import PAPER_MARKERS, WORDS
 
 # Table 1 of Hoang et al. (2024): share of women, then mean and SD of age, education and sessions.
@@ -41,16 +41,19 @@ def simulate_cohort(
     the SD between one subject's conversations. `conversations` is the mean number per subject.
     """
     rng = np.random.default_rng(seed)
-    people = pd.concat(
-        [
-            _people(rng, "NL", unimpaired, conversations),
-            _people(rng, "MCI", impaired, conversations),
-        ]
-    )
-    people = people.iloc[rng.permutation(len(people))].reset_index(drop=True)
-    people.insert(0, "subject", [f"{SIMULATED_PREFIX}{i + 1:03}" for i in range(len(people))])
-    who = np.repeat(people.index, people.pop("rows"))
+    people = draw_people(rng, unimpaired, impaired, conversations)
+    return draw_conversations(rng, people, people.diagnosis == "MCI", markers, effect, style)
 
+
+def draw_conversations(
+    rng: np.random.Generator,
+    people: pd.DataFrame,
+    severity: pd.Series | NDArray[np.float64],
+    markers: int,
+    effect: float,
+    style: float,
+) -> pd.DataFrame:
+    who = np.repeat(people.index, people.pop("rows"))
     chosen = [*TRUE_MARKERS, *(name for name in PAPER_MARKERS if name not in TRUE_MARKERS)][
         :markers
     ]
@@ -71,13 +74,23 @@ def simulate_cohort(
         return 0.6 * rng.normal(size=(count, 8)) @ factors + 0.8 * rng.normal(size=(count, markers))
 
     means = (
-        effect * np.outer(people.diagnosis == "MCI", direction)
+        effect * np.outer(severity, direction)
         + demographics @ rng.normal(scale=0.06, size=(3, markers))
         + style * correlated(len(people))
     )
     latent = means[who] + correlated(len(who))
     columns = {name: _in_units(rng, name, z) for name, z in zip(names, latent.T, strict=True)}
     return pd.concat([people.iloc[who].reset_index(drop=True), pd.DataFrame(columns)], axis=1)
+
+
+def draw_people(
+    rng: np.random.Generator, unimpaired: int, impaired: int, rows: float
+) -> pd.DataFrame:
+    """Columns: subject, diagnosis, age, sex, education and the number of rows, in random order."""
+    people = pd.concat([_people(rng, "NL", unimpaired, rows), _people(rng, "MCI", impaired, rows)])
+    people = people.iloc[rng.permutation(len(people))].reset_index(drop=True)
+    people.insert(0, "subject", [f"{SIMULATED_PREFIX}{i + 1:03}" for i in range(len(people))])
+    return people
 
 
 def _people(rng: np.random.Generator, group: str, count: int, conversations: float) -> pd.DataFrame:
@@ -112,8 +125,3 @@ def _in_units(rng: np.random.Generator, name: str, z: NDArray[np.float64]) -> ND
     if is_word or name in (*_COUNTS, "CN"):
         return values.round().astype(np.int64)
     return values.round(3 - int(np.floor(np.log10(typical))))
-
-
-if __name__ == "__main__":
-    for demo in DEMOS:
-        simulate_cohort(**demo.recipe).to_csv(demo.path, index=False, lineterminator="\n")

@@ -38,16 +38,25 @@ def scores(predictions: pd.DataFrame, level: str = "subject", metric: str = "auc
     return table.rename_axis(columns=f"{'conversation' if level == 'row' else level} {name}")
 
 
-def compare(cohort: Cohort, values: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
+def compare(
+    cohort: Cohort, values: pd.DataFrame, reference: str | None = None, share: float | None = None
+) -> pd.DataFrame:
     """Each pipeline's `scores` against the reference's, or against every other's."""
     if reference is None:
-        return paired(cohort, values, list(combinations(values, 2)))
+        return paired(cohort, values, list(combinations(values, 2)), share)
     if reference not in values:
         raise InputError(f'There is no pipeline "{reference}". This run has {listing(values, 20)}.')
-    return paired(cohort, values, [(name, reference) for name in values if name != reference])
+    return paired(
+        cohort, values, [(name, reference) for name in values if name != reference], share
+    )
 
 
-def paired(cohort: Cohort, values: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+def paired(
+    cohort: Cohort,
+    values: pd.DataFrame,
+    pairs: Sequence[tuple[str, str]],
+    share: float | None = None,
+) -> pd.DataFrame:
     """Columns: pipeline, reference, difference, low, high, p, p_holm, verdict, sentence."""
     if not pairs:
         return pd.DataFrame(columns=[*_COLUMNS, "sentence"])
@@ -55,7 +64,7 @@ def paired(cohort: Cohort, values: pd.DataFrame, pairs: Sequence[tuple[str, str]
     # Where pipelines hardly ever disagree, as near a perfect score, the splits show almost no
     # variance. No difference is known more finely than half a subject of the rarer diagnosis.
     finest = 0.5 / np.bincount(cohort.subject_labels).min()
-    error = np.hypot(standard_error(gaps, held_out_share(cohort)), finest)
+    error = np.hypot(standard_error(gaps, share or held_out_share(cohort)), finest)
     mean, half = gaps.mean(), stdtrit(len(gaps) - 1, 0.975) * error
     table = pd.DataFrame(pairs, columns=["pipeline", "reference"])
     table = table.assign(

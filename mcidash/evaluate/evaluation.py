@@ -1,7 +1,8 @@
 """Run every pipeline over every split."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
@@ -66,25 +67,40 @@ def run_splits(
     ahead = min(2, settings.splits) if slow else 0
     planned = [[split] for split in range(ahead)]
     planned += stacked(cohort, settings, range(ahead, settings.splits))
-    units = list(filter(None, ([s for s in splits if s not in finished] for splits in planned)))
-    rows, done = all_rows(cohort), len(finished)
-    progress(done, settings.splits)
     stacks = in_parallel(
-        lambda splits, stop: run_stack(cohort, rows, settings, splits, stop),
-        units,
+        partial(run_stack, cohort, all_rows(cohort), settings),
+        still_to_do(planned, finished),
         settings.methods,
         unit_bytes=stack_bytes(cohort, settings),
         device=settings.device,
     )
+    collect(stacks, keep, progress, len(finished), settings.splits)
+
+
+def still_to_do(planned: list[list[int]], finished: Collection[int]) -> list[list[int]]:
+    return list(filter(None, ([s for s in splits if s not in finished] for splits in planned)))
+
+
+def collect(
+    stacks: Generator[FinishedStack, None, None],
+    keep: Callable[[FinishedStack], None],
+    progress: Progress,
+    done: int,
+    total: int,
+) -> None:
+    progress(done, total)
     with closing(stacks):
         for stack in stacks:
             keep(stack)
             done += len(stack.fits)
-            progress(done, settings.splits)
+            progress(done, total)
 
 
 def stacked(cohort: Cohort, settings: Settings, splits: Sequence[int]) -> list[list[int]]:
-    size = _stack_size(cohort, settings)
+    return in_stacks(splits, _stack_size(cohort, settings))
+
+
+def in_stacks(splits: Sequence[int], size: int) -> list[list[int]]:
     return [list(splits[start : start + size]) for start in range(0, len(splits), size)]
 
 

@@ -113,9 +113,11 @@ def _threshold_drift(scores: pd.DataFrame) -> Array:
     return 1 + 3 * trade**2 * np.isin(METRICS, ["f1", "sensitivity", "specificity"])
 
 
-def summarize(cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
-    """Columns: pipeline, level, metric, mean, sd, low, high."""
-    share, parts = held_out_share(cohort), {}
+def summarize(
+    cohort: Cohort, predictions: pd.DataFrame, share: float | None = None
+) -> pd.DataFrame:
+    """Columns: pipeline, level, metric, mean, sd, low, high. `share` is the held-out one."""
+    share, parts = share or held_out_share(cohort), {}
     for pipeline, level, units in by_level(predictions):
         labels = units.groupby("subject").label.first()
         fewest = subjects_behind(labels.sum(), (1 - labels).sum())

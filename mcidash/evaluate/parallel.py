@@ -4,12 +4,14 @@ Each worker thread does its own unit with single-threaded libraries. For matrice
 beats sharing every product among the cores, and the result does not depend on how many there are.
 """
 
+import os
 import sys
+import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib import import_module
-from threading import Event
+from threading import Event, Thread
 from typing import TypeVar
 
 import joblib
@@ -24,6 +26,7 @@ Done = TypeVar("Done")
 Progress = Callable[[int, int], None]
 
 _MAX_THREADS = 8  # more only queue for Python's interpreter lock
+_PROCESS_BYTES = 2**28
 
 
 def no_progress(done: int, total: int) -> None:
@@ -32,6 +35,41 @@ def no_progress(done: int, total: int) -> None:
 
 def cores() -> int:
     return min(joblib.cpu_count(), _MAX_THREADS)
+
+
+def _workers(unit_bytes: int) -> int:
+    return max(1, min(cores(), psutil.virtual_memory().available // 2 // unit_bytes))
+
+
+def in_processes(
+    work: Callable[[Unit], Done], units: Sequence[Unit], *, unit_bytes: int
+) -> Generator[Done, None, None]:
+    """As `in_parallel`, for work of many small steps, where threads would only take turns."""
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        pool = joblib.Parallel(
+            _workers(unit_bytes + _PROCESS_BYTES),
+            return_as="generator_unordered",
+            batch_size=1,
+            max_nbytes=None,  # or large arrays would travel through temporary files
+            idle_worker_timeout=10,
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+        )
+    with threadpool_limits(1):  # with one worker, joblib stays in this process
+        yield from pool(joblib.delayed(work)(unit) for unit in units)
+
+
+def _end_with(pid: int) -> None:
+    """A killed job cannot stop its helpers, and they hold patient data."""
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            parent = psutil.Process(pid)
+            while parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def in_parallel(
@@ -53,8 +91,7 @@ def in_parallel(
             torch.set_num_threads(1)
             torch.set_flush_denormal(True)  # a saturated softmax makes them, and they are slow
 
-    affordable = psutil.virtual_memory().available // 2 // unit_bytes
-    workers = max(1, min(cores(), affordable)) if device == "cpu" else 1
+    workers = _workers(unit_bytes) if device == "cpu" else 1
     stop = Event()
     with threadpool_limits(1):
         pool = ThreadPoolExecutor(workers, initializer=prepare_thread)

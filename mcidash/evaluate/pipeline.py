@@ -14,7 +14,7 @@ from mcidash.evaluate.settings import Settings
 from mcidash.evaluate.splits import held_out, stream, trained_on
 from mcidash.fitting import scaling
 from mcidash.harmonize import HARMONIZERS
-from mcidash.steps import Array, FitContext, Params, Rows
+from mcidash.steps import Array, FitContext, Method, Params, Rows
 
 
 @dataclass(frozen=True)
@@ -66,44 +66,72 @@ def run_stack(
         raw = replace(rows.take(used), label=labels[used])
         fits.append(SplitFit({"scaling": scaling.fit(raw.x)}))
         training.append(fits[-1].scale(raw))
-    _fit(fits, training, settings, splits, stop)
+    for name in settings.harmonizers:
+        harmonized = fit_harmonizer(name, fits, training, settings, splits, stop)
+        for pipeline in (p for p in settings.pipelines if p.harmonizer == name):
+            step = f"classifier:{pipeline.name}"
+            _fit_step(step, pipeline.methods[1], fits, harmonized, settings, splits, stop)
 
-    tables = []
-    for split, fit, mask in zip(splits, fits, held, strict=True):
-        who = {"row": cohort.label.index[mask], "subject": cohort.subject.array[mask]}
-        for name, probability in fit.predict(settings, fit.scale(rows.take(mask))).items():
-            if not np.isfinite(probability).all():
-                raise InputError(
-                    f'"{name}" gave no valid probability in split {split}: training diverged, or '
-                    "a marker has extreme values. Nothing was scored for that split."
-                )
-            columns = {"label": labels[mask], "probability": probability}
-            tables.append(pd.DataFrame({"pipeline": name, "split": split} | who | columns))
+    tables = [
+        prediction_table(cohort, split, mask, fit.predict(settings, fit.scale(rows.take(mask))))
+        for split, fit, mask in zip(splits, fits, held, strict=True)
+    ]
     return FinishedStack(dict(zip(splits, fits, strict=True)), pd.concat(tables, ignore_index=True))
 
 
-def _fit(
-    fits: list[SplitFit], scaled: list[Rows], settings: Settings, splits: Sequence[int], stop: Event
-) -> None:
-    """Fit each harmonizer once, then every classifier that follows it."""
+def prediction_table(
+    cohort: Cohort, split: int, held: Array, probabilities: dict[str, Array]
+) -> pd.DataFrame:
+    """From each pipeline's probabilities for the `held` rows."""
+    for name, probability in probabilities.items():
+        if not np.isfinite(probability).all():
+            raise InputError(
+                f'"{name}" gave no valid probability in split {split}: training diverged, or '
+                "a marker has extreme values. Nothing was scored for that split."
+            )
+    rows = np.tile(np.flatnonzero(held), len(probabilities))
+    return pd.DataFrame(
+        {
+            "pipeline": np.repeat(list(probabilities), held.sum()),
+            "split": split,
+            "row": cohort.label.index[rows],
+            "subject": cohort.subject.array[rows],
+            "label": cohort.label.to_numpy()[rows],
+            "probability": np.concatenate(list(probabilities.values())),
+        }
+    )
 
-    def context(method: str) -> FitContext:
-        # Keyed on the method alone, so a classifier starts alike behind every harmonizer.
-        return FitContext([stream(settings.seed, s, method) for s in splits], settings.device, stop)
 
-    def keep(step: str, fitted: list[Params]) -> None:
-        for fit, params in zip(fits, fitted, strict=True):
-            fit.steps[step] = params
+def fit_harmonizer(
+    name: str,
+    fits: list[SplitFit],
+    scaled: list[Rows],
+    settings: Settings,
+    splits: Sequence[int],
+    stop: Event,
+) -> list[Rows]:
+    """Add it to each split's fit, and return the harmonized training rows."""
+    method = HARMONIZERS[name]
+    fitted = _fit_step(f"harmonizer:{name}", method, fits, scaled, settings, splits, stop)
+    return [
+        rows.with_x(method.apply_to_training(params, rows))
+        for params, rows in zip(fitted, scaled, strict=True)
+    ]
 
-    for name in settings.harmonizers:
-        method = HARMONIZERS[name]
-        fitted = method.fit(scaled, context(method.name), settings.options[method.name])
-        keep(f"harmonizer:{name}", fitted)
-        harmonized = [
-            rows.with_x(method.apply_to_training(params, rows))
-            for params, rows in zip(fitted, scaled, strict=True)
-        ]
-        for pipeline in (p for p in settings.pipelines if p.harmonizer == name):
-            method = pipeline.methods[1]
-            fitted = method.fit(harmonized, context(method.name), settings.options[method.name])
-            keep(f"classifier:{pipeline.name}", fitted)
+
+def _fit_step(
+    step: str,
+    method: Method,
+    fits: list[SplitFit],
+    stack: list[Rows],
+    settings: Settings,
+    splits: Sequence[int],
+    stop: Event,
+) -> list[Params]:
+    # Keyed on the method alone, so a classifier starts alike behind every harmonizer.
+    rngs = [stream(settings.seed, split, method.name) for split in splits]
+    context = FitContext(rngs, settings.device, stop)
+    fitted = method.fit(stack, context, settings.options[method.name])
+    for fit, params in zip(fits, fitted, strict=True):
+        fit.steps[step] = params
+    return fitted

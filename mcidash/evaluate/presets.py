@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from mcidash.classify import CLASSIFIERS, RECIPES
+from mcidash.classify import CLASSIFIERS, CROSSMODAL, RECIPES
 from mcidash.errors import InputError, listing
 from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import Method, hiding
@@ -34,9 +34,8 @@ class Pipeline(BaseModel, frozen=True):
 
     @property
     def methods(self) -> tuple[Method, Method]:
-        return HARMONIZERS[self.harmonizer], (
-            RECIPES if self.classifier in RECIPES else CLASSIFIERS
-        )[self.classifier]
+        whole = {**RECIPES, CROSSMODAL.name: CROSSMODAL}.get(self.classifier)
+        return HARMONIZERS[self.harmonizer], whole or CLASSIFIERS[self.classifier]
 
     @property
     def is_reference(self) -> bool:

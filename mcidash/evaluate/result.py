@@ -24,8 +24,7 @@ class Result:
     def from_stacks(
         cls, cohort: Cohort, settings: Settings, stacks: Sequence[FinishedStack]
     ) -> "Result":
-        fits = dict(sorted(item for stack in stacks for item in stack.fits.items()))
-        return cls(cohort, settings, in_order(settings, (s.predictions for s in stacks)), fits)
+        return cls(cohort, settings, *gathered(settings, stacks))
 
     def metrics(self) -> pd.DataFrame:
         """Mean, SD and 95% interval over the splits, by pipeline, level and metric."""
@@ -49,6 +48,13 @@ class Result:
     def subgroups(self, by: str, cuts: Sequence[float] | None = None) -> pd.DataFrame:
         """The metrics within each group of a covariate or the site. `cuts` start new bands."""
         return subgroups.summarize(self.cohort, self.predictions, by, cuts)
+
+
+def gathered(
+    settings: Settings, stacks: Sequence[FinishedStack]
+) -> tuple[pd.DataFrame, dict[int, SplitFit]]:
+    fits = dict(sorted(item for stack in stacks for item in stack.fits.items()))
+    return in_order(settings, (stack.predictions for stack in stacks)), fits
 
 
 def in_order(settings: Settings, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -66,9 +66,21 @@ def plan(
     ]
     covariates = list(cohort.covariates)
     pipelines = pipelines_for(covariates, *named) or preset("recommended", covariates)
+    return settle(cohort, pipelines, splits, seed, device, options)
+
+
+def settle(
+    cohort: Cohort,
+    pipelines: Sequence[Pipeline],
+    splits: int,
+    seed: int,
+    device: str,
+    options: Mapping[str, Mapping[str, OptionValue]] | None,
+) -> Settings:
+    """Check that the cohort suits the pipelines, and fill in every default."""
     for pipeline in pipelines:
         for method in pipeline.methods:
-            method.check_columns(covariates, cohort.site is not None)
+            method.check_columns(list(cohort.covariates), cohort.site is not None)
     methods = methods_of(pipelines)
     if splits not in range(1, MAX_SPLITS + 1):
         raise InputError(f"Splits must be a whole number from 1 to {MAX_SPLITS:,}.")

@@ -17,7 +17,7 @@ def held_out(cohort: Cohort, seed: int, split: int) -> Array:
     """Which rows a split holds out: all those of a fifth of each diagnosis, rounded up."""
     chosen = np.zeros(len(cohort.subject_labels), bool)
     for subjects in _drawn(cohort, seed, split):
-        chosen[subjects[: _fifth(len(subjects))]] = True
+        chosen[subjects[: fifth(len(subjects))]] = True
     return chosen[cohort.subject_codes]
 
 
@@ -25,7 +25,7 @@ def trained_on(cohort: Cohort, seed: int, split: int, share: float = 1) -> Array
     """The rows of this share of each diagnosis's other subjects, and of at least three."""
     chosen = np.zeros(len(cohort.subject_labels), bool)
     for subjects in _drawn(cohort, seed, split):
-        others = subjects[_fifth(len(subjects)) :]
+        others = subjects[fifth(len(subjects)) :]
         chosen[others[: max(3, round(share * len(others)))]] = True
     return chosen[cohort.subject_codes]
 
@@ -39,11 +39,11 @@ def _drawn(cohort: Cohort, seed: int, split: int) -> list[Array]:
 
 def held_out_share(cohort: Cohort) -> float:
     """The share of the subjects that a split holds out."""
-    held = sum(_fifth(int(count)) for count in np.bincount(cohort.subject_labels))
+    held = sum(fifth(int(count)) for count in np.bincount(cohort.subject_labels))
     return held / len(cohort.subject_labels)
 
 
-def _fifth(count: int) -> int:
+def fifth(count: int) -> int:
     return -(-count // 5)
 
 

@@ -54,9 +54,13 @@ class Discriminants:
     def _whiten(self, x: Array) -> Array:
         return x - (x @ self._axes * self._shrink) @ self._axes.T
 
-    def fit(self, kept: Array) -> tuple[Array, Array]:
-        """From these subjects alone: their centre (markers,) and the weights (markers, 3)."""
-        label, centre = self.label[kept], self.means[kept].mean(axis=0)
+    def fit(self, kept: Array, target: Array | None = None) -> tuple[Array, Array]:
+        """From these subjects alone: their centre (markers,) and the weights (markers, 3).
+
+        A `target` for every subject is learned in place of the labels.
+        """
+        label = (self.label if target is None else target)[kept]
+        centre = self.means[kept].mean(axis=0)
         whitened = self._whitened[kept] - self._whitened[kept].mean(axis=0)
         directions = [
             self._whiten(ridge(whitened, label, 0.5)),

@@ -5,8 +5,6 @@ from scipy.sparse import csr_array
 
 from mcidash.steps import Array
 
-_FOLDS = 10
-
 
 class BySubject:
     """Averages rows within subjects, who are numbered in the order of their codes."""
@@ -32,7 +30,7 @@ class BySubject:
         return (x[repeated] - means.astype(x.dtype)[self.who[repeated]]) * freedom**-0.5
 
 
-def folds(label: Array) -> list[Array]:
+def folds(label: Array, count: int = 10) -> list[Array]:
     """Masks that deal each diagnosis's subjects out in turn, to be left out a fold at a time."""
     turn = np.argsort(np.argsort(label != label[0], kind="stable"))
-    return [turn % _FOLDS == fold for fold in range(min(_FOLDS, len(label)))]
+    return [turn % count == fold for fold in range(min(count, len(label)))]

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from mcidash.paths import PACKAGE
 from mcidash.store.files import Stored, load, save
-from mcidash.store.run import INSPECTIONS, Request, Run
+from mcidash.store.run import Request, Run
 
 State = Literal["running", "finished", "cancelled", "failed", "interrupted"]
 
@@ -112,7 +112,7 @@ def status(run: Run) -> Status:
     inspections = tuple(run.finished_inspections())
     state: State = "interrupted"
     waiting = tuple(run.requests(finished=False))
-    if len(inspections) == len(INSPECTIONS) and not waiting:
+    if len(inspections) == len(run.inspections) and not waiting:
         state = "finished"
     elif activity.error:
         state = "failed"

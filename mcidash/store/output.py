@@ -1,14 +1,17 @@
-"""The folder that `mcidash evaluate` writes: CSV files for people and scripts, and the run."""
+"""The folder that a command writes: CSV files for people and scripts, and the run."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
-from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.cohort.export import csv_bytes
+from mcidash.cohort.modalities import Modalities
+from mcidash.crossmodal import controls, tables
 from mcidash.errors import InputError, listing
 from mcidash.evaluate import comparisons, metrics, refits, subgroups
 from mcidash.evaluate.decisions import Decisions
@@ -16,14 +19,31 @@ from mcidash.evaluate.settings import Settings
 from mcidash.explain import importance
 from mcidash.store import work
 from mcidash.store.files import write_atomically
-from mcidash.store.run import Request, Run
+from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
 
 _TABLES = (
     *("predictions", "metrics", "comparisons", "chance", "learning", "subgroups", "importance"),
     *("identification", "scorecard", "strengths", "losses", "tsne"),
     *("brier", "calibration", "net_benefit"),
 )
-OUTPUT_FILES = (*(f"{name}.csv" for name in _TABLES), "notes.txt")
+_CROSSMODAL_TABLES = (
+    "predictions",
+    "metrics",
+    "comparisons",
+    "pipelines",
+    "overlap",
+    *CROSSMODAL_INSPECTIONS,
+)
+
+
+def output_files(folder: Path, *, crossmodal: bool) -> list[str]:
+    """What a command may write in the folder, or remove with the run that is there."""
+    run, kinds = Run(folder / "run"), {crossmodal}
+    if run.exists():
+        kinds.add(run.is_crossmodal)
+    tables = [name for kind in kinds for name in (_CROSSMODAL_TABLES if kind else _TABLES)]
+    texts = ["notes.txt", *(["verdict.txt"] if True in kinds else [])]
+    return [*(f"{name}.csv" for name in dict.fromkeys(tables)), *texts]
 
 
 def evaluate_into(
@@ -41,13 +61,8 @@ def evaluate_into(
     if permutations is not None:
         refits.check_permutations(permutations)
     run = _claim(folder, cohort, settings, overwrite)
-
-    written = {}
-
-    def write(name: str, table: pd.DataFrame) -> None:
-        if not table.empty:
-            write_atomically(folder / f"{name}.csv", csv_bytes(table))
-            written[name] = table
+    written: dict[str, pd.DataFrame] = {}
+    write = partial(_write, folder, written)
 
     def answers(kind: Literal["chance", "learning"], count: int = 0) -> pd.DataFrame:
         positions = range(len(settings.pipelines))
@@ -64,8 +79,7 @@ def evaluate_into(
         write("predictions", predictions)
         write("metrics", metrics.summarize(cohort, predictions))
         write("comparisons", comparisons.compare(cohort, comparisons.scores(predictions)))
-        if cohort.notes:
-            write_atomically(folder / "notes.txt", "".join(f"{n}\n" for n in cohort.notes).encode())
+        _write_lines(folder / "notes.txt", cohort.notes)
         if inspect:
             work.inspect(run, report)
             for name, table in _inspected(run, cohort, predictions):
@@ -75,6 +89,48 @@ def evaluate_into(
         if permutations is not None:
             write("chance", refits.summarize_nulls(answers("chance", permutations)))
     return written
+
+
+def crossmodal_into(
+    folder: Path,
+    modalities: Modalities,
+    settings: Settings,
+    report: work.Report,
+    *,
+    overwrite: bool,
+) -> tuple[dict[str, pd.DataFrame], controls.Verdict]:
+    """Evaluate, or resume the same evaluation, and return the tables written and the verdict."""
+    run = _claim(folder, modalities, settings, overwrite)
+    written: dict[str, pd.DataFrame] = {}
+    write = partial(_write, folder, written)
+    with work.sole_writer(run.folder):
+        work.train(run, report)
+        predictions = run.predictions()
+        differences = tables.differences(modalities, predictions)
+        write("predictions", predictions)
+        write("metrics", tables.metrics(modalities, predictions))
+        write("comparisons", differences)
+        write("pipelines", tables.pipelines(modalities, settings))
+        write("overlap", modalities.subjects)
+        _write_lines(folder / "notes.txt", modalities.notes)
+        work.inspect(run, report)
+        for name in run.inspections:
+            write(name, run.inspection(name))
+        verdict = controls.verdict(modalities, differences, run.inspection("aligner"))
+        simulated = [SIMULATED_NOTE] if modalities.main.simulated else []
+        _write_lines(folder / "verdict.txt", [*simulated, str(verdict)])
+    return written, verdict
+
+
+def _write(folder: Path, written: dict[str, pd.DataFrame], name: str, table: pd.DataFrame) -> None:
+    if not table.empty:
+        write_atomically(folder / f"{name}.csv", csv_bytes(table))
+        written[name] = table
+
+
+def _write_lines(path: Path, lines: Sequence[str]) -> None:
+    if lines:
+        write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
 
 
 def _inspected(
@@ -96,15 +152,15 @@ def _inspected(
         yield "subgroups", stacked(by, "covariate")
 
 
-def _claim(folder: Path, cohort: Cohort, settings: Settings, overwrite: bool) -> Run:
-    run = Run(folder / "run")
+def _claim(folder: Path, data: Cohort | Modalities, settings: Settings, overwrite: bool) -> Run:
+    run, files = Run(folder / "run"), output_files(folder, crossmodal=isinstance(data, Modalities))
     if run.exists():
         info = run.info()
-        if (info.fingerprint, info.settings) == (cohort.fingerprint, settings) and not overwrite:
+        if (info.fingerprint, info.settings) == (data.fingerprint, settings) and not overwrite:
             return run
     elif run.folder.exists():
         raise InputError(f'"{run.folder}" is in the way, and is not a run. Choose another --out.')
-    present = [name for name in (*OUTPUT_FILES, "run") if (folder / name).exists()]
+    present = [name for name in (*files, "run") if (folder / name).exists()]
     if present and not overwrite:
         raise InputError(
             f'"{folder}" already holds other results: {listing(present)}. Choose another --out, '
@@ -114,6 +170,6 @@ def _claim(folder: Path, cohort: Cohort, settings: Settings, overwrite: bool) ->
         with work.sole_writer(run.folder):
             (run.folder / "run.json").unlink()
         shutil.rmtree(run.folder)
-    for name in OUTPUT_FILES:
+    for name in files:
         (folder / name).unlink(missing_ok=True)
-    return Run.create(run.folder, cohort, settings, folder.resolve().name)
+    return Run.create(run.folder, data, settings, folder.resolve().name)

@@ -12,6 +12,8 @@ from pydantic import Field
 
 from mcidash import __version__
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.modalities import Modalities
+from mcidash.crossmodal.result import CrossmodalResult
 from mcidash.evaluate.pipeline import FinishedStack
 from mcidash.evaluate.result import Result, in_order
 from mcidash.evaluate.settings import Settings
@@ -27,6 +29,11 @@ INSPECTIONS = {
     "importance": "Measuring marker importance",
     "strengths": "Trying other strengths",
     "tsne-all": "Mapping all conversations",
+}
+CROSSMODAL_INSPECTIONS = {
+    "aligner": "Testing the aligner",
+    "rankings": "Ranking the markers",
+    "anchors": "Collecting the anchors",
 }
 # What takes so much new training that it is done only on request, for one pipeline at a time.
 EXTRAS = {"chance": "Testing against chance", "learning": "Drawing the learning curve"}
@@ -53,6 +60,7 @@ class RunInfo(Stored):
     negative: str
     notes: tuple[str, ...]
     cuts: dict[str, list[float]] = Field(default_factory=dict)  # the user's bands, by covariate
+    auxiliary_notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,25 +68,28 @@ class Run:
     folder: Path
 
     @classmethod
-    def create(cls, folder: Path, cohort: Cohort, settings: Settings, name: str) -> "Run":
-        """The run keeps its own copy of the cohort, so later changes of roles leave it alone."""
+    def create(
+        cls, folder: Path, data: Cohort | Modalities, settings: Settings, name: str
+    ) -> "Run":
+        """The run keeps its own copy of the data, so later changes of roles leave it alone."""
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / "splits").mkdir(exist_ok=True)
-        markers = cohort.markers.add_prefix("marker:")
-        attributes = cohort.attributes.add_prefix("attribute:")
-        table = pd.concat([cohort.subject, cohort.label, attributes, markers], axis=1)
-        write_atomically(folder / "cohort.parquet", table.to_parquet(index=True))
+        cohort, auxiliary = data.cohorts if isinstance(data, Modalities) else (data, None)
+        _write_cohort(folder / "cohort.parquet", cohort)
+        if auxiliary:
+            _write_cohort(folder / "auxiliary.parquet", auxiliary)
         libraries = {name: version(name) for name in ("numpy", "scikit-learn", "scipy", "torch")}
         info = RunInfo(
             name=name,
             created=datetime.now(UTC),
             settings=settings,
             versions={"mcidash": __version__} | libraries,
-            fingerprint=cohort.fingerprint,
+            fingerprint=data.fingerprint,
             site=cohort.site,
             positive=cohort.positive,
             negative=cohort.negative,
             notes=cohort.notes,
+            auxiliary_notes=auxiliary.notes if auxiliary else (),
         )
         save(folder / "run.json", info)
         return cls(folder)
@@ -86,6 +97,14 @@ class Run:
     @property
     def id(self) -> str:
         return self.folder.name
+
+    @property
+    def is_crossmodal(self) -> bool:
+        return (self.folder / "auxiliary.parquet").is_file()
+
+    @property
+    def inspections(self) -> dict[str, str]:
+        return CROSSMODAL_INSPECTIONS if self.is_crossmodal else INSPECTIONS
 
     def exists(self) -> bool:
         return (self.folder / "run.json").is_file()
@@ -102,14 +121,12 @@ class Run:
         save(self.folder / "run.json", info)
 
     def cohort(self) -> Cohort:
-        info, table = self.info(), pd.read_parquet(self.folder / "cohort.parquet")
+        info = self.info()
+        return _read_cohort(self.folder / "cohort.parquet", info, info.site, info.notes)
 
-        def part(prefix: str) -> pd.DataFrame:
-            names = [name for name in table if name.startswith(prefix)]
-            return table[names].rename(columns=lambda name: name.removeprefix(prefix))
-
-        described = (info.site, info.positive, info.negative, info.notes)
-        return Cohort(part("marker:"), table.subject, table.label, part("attribute:"), *described)
+    def modalities(self) -> Modalities:
+        info, path = self.info(), self.folder / "auxiliary.parquet"
+        return Modalities(self.cohort(), _read_cohort(path, info, None, info.auxiliary_notes))
 
     def save_stack(self, stack: FinishedStack) -> None:
         """The predictions go last: their file is what marks these splits as finished."""
@@ -129,14 +146,21 @@ class Run:
         return in_order(self.info().settings, map(pd.read_parquet, self._stacks()))
 
     def result(self) -> Result:
-        stacks = [
+        return Result.from_stacks(self.cohort(), self.info().settings, self._finished())
+
+    def crossmodal_result(self) -> CrossmodalResult:
+        return CrossmodalResult.from_stacks(
+            self.modalities(), self.info().settings, self._finished()
+        )
+
+    def _finished(self) -> list[FinishedStack]:
+        return [
             FinishedStack(read_fits(path.with_suffix(".safetensors")), pd.read_parquet(path))
             for path in self._stacks()
         ]
-        return Result.from_stacks(self.cohort(), self.info().settings, stacks)
 
     def finished_inspections(self) -> list[str]:
-        return [name for name in INSPECTIONS if (self.folder / f"{name}.parquet").is_file()]
+        return [name for name in self.inspections if (self.folder / f"{name}.parquet").is_file()]
 
     def request(self, request: Request) -> None:
         save(self.folder / f"request-{request.name}.json", request)
@@ -155,3 +179,21 @@ class Run:
 
     def save_inspection(self, name: str, table: pd.DataFrame) -> None:
         write_atomically(self.folder / f"{name}.parquet", table.to_parquet())
+
+
+def _write_cohort(path: Path, cohort: Cohort) -> None:
+    markers = cohort.markers.add_prefix("marker:")
+    attributes = cohort.attributes.add_prefix("attribute:")
+    table = pd.concat([cohort.subject, cohort.label, attributes, markers], axis=1)
+    write_atomically(path, table.to_parquet(index=True))
+
+
+def _read_cohort(path: Path, info: RunInfo, site: str | None, notes: tuple[str, ...]) -> Cohort:
+    table = pd.read_parquet(path)
+
+    def part(prefix: str) -> pd.DataFrame:
+        names = [name for name in table if name.startswith(prefix)]
+        return table[names].rename(columns=lambda name: name.removeprefix(prefix))
+
+    described = (site, info.positive, info.negative, notes)
+    return Cohort(part("marker:"), table.subject, table.label, part("attribute:"), *described)

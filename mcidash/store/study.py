@@ -7,9 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
+from pydantic import BaseModel
 
+from mcidash.cohort.auxiliary_roles import AuxiliaryRoles, propose_auxiliary_roles
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.demos import DEMO_ROLES, Demo
+from mcidash.cohort.imaging import Auxiliary, read_auxiliary
+from mcidash.cohort.modalities import Modalities
 from mcidash.cohort.read import read_table
 from mcidash.cohort.roles import Roles, carry_over, propose_roles
 from mcidash.evaluate.settings import Settings
@@ -21,6 +25,12 @@ from mcidash.store.run import Run
 _ID = re.compile("[0-9a-f]{16}")
 
 
+class AuxiliaryInfo(BaseModel):
+    name: str  # of the files that it came from
+    roles: AuxiliaryRoles
+    notes: tuple[str, ...]
+
+
 class StudyInfo(Stored):
     name: str
     created: datetime
@@ -28,6 +38,7 @@ class StudyInfo(Stored):
     confirmed: bool = False
     demo: bool = False
     subjects_name: str | None = None  # the file that the table of subjects came from
+    auxiliary: AuxiliaryInfo | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,10 @@ class Study:
                 return study
         study = cls.create(demo.title, read_table(demo.path))
         study._update(roles=DEMO_ROLES, confirmed=True, demo=True)
+        if demo.auxiliary:
+            study.set_auxiliary(
+                demo.auxiliary, read_auxiliary([demo.path.with_name(demo.auxiliary)])
+            )
         return study
 
     @classmethod
@@ -85,7 +100,7 @@ class Study:
         return pd.read_parquet(main), pd.read_parquet(subjects) if subjects.is_file() else None
 
     def tables_version(self) -> tuple[int, ...]:
-        """Changes whenever `tables` would."""
+        """Changes whenever `tables` or `auxiliary` would."""
         return tuple(path.stat().st_mtime_ns for path in sorted(self.folder.glob("*.parquet")))
 
     def set_roles(self, roles: Roles, *, confirmed: bool = False) -> None:
@@ -101,8 +116,30 @@ class Study:
         roles = carry_over(self.info().roles, main, table)
         self._update(subjects_name=name, roles=roles, confirmed=False)
 
-    def start_run(self, cohort: Cohort, settings: Settings, name: str) -> Run:
-        run = Run.create(self.folder / "runs" / new_id(), cohort, settings, name)
+    def auxiliary(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "auxiliary.parquet")
+
+    def set_auxiliary(self, name: str, auxiliary: Auxiliary) -> None:
+        """Add or replace the second table of markers."""
+        roles = propose_auxiliary_roles(auxiliary, self.tables()[0], self.info().roles)
+        write_atomically(self.folder / "auxiliary.parquet", auxiliary.table.to_parquet())
+        self._update(auxiliary=AuxiliaryInfo(name=name, roles=roles, notes=auxiliary.notes))
+
+    def set_auxiliary_roles(self, roles: AuxiliaryRoles) -> None:
+        if auxiliary := self.info().auxiliary:
+            self._update(auxiliary=auxiliary.model_copy(update={"roles": roles}))
+
+    def remove_auxiliary(self) -> None:
+        self._update(auxiliary=None)
+        (self.folder / "auxiliary.parquet").unlink(missing_ok=True)
+
+    def next_run_name(self) -> str:
+        taken = [run.info().name for run in self.runs()]
+        candidates = (f"Run {number}" for number in range(len(taken) + 1, 2 * len(taken) + 2))
+        return next(name for name in candidates if name not in taken)
+
+    def start_run(self, data: Cohort | Modalities, settings: Settings, name: str) -> Run:
+        run = Run.create(self.folder / "runs" / new_id(), data, settings, name)
         jobs.start(run)
         return run
 

@@ -8,14 +8,16 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
+from mcidash.crossmodal import evaluation as crossmodal
 from mcidash.errors import InputError
 from mcidash.evaluate import refits
 from mcidash.evaluate.evaluation import run_splits
 from mcidash.evaluate.parallel import Progress
-from mcidash.store.run import EXTRAS, INSPECTIONS, Run
+from mcidash.store.run import EXTRAS, Run
 
 TRAINING = "Training"
 Report = Callable[[str, int, int], None]  # (stage, done, total)
+Maker = Callable[[Progress], pd.DataFrame]
 
 
 @contextmanager
@@ -29,18 +31,39 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 
 def train(run: Run, report: Report) -> None:
-    settings, progress = run.info().settings, partial(report, TRAINING)
-    run_splits(run.cohort(), settings, run.save_stack, progress, run.finished_splits())
+    how = run.info().settings, run.save_stack, partial(report, TRAINING), run.finished_splits()
+    if run.is_crossmodal:
+        crossmodal.run_splits(run.modalities(), *how)
+    else:
+        run_splits(run.cohort(), *how)
 
 
 def inspect(run: Run, report: Report) -> None:
+    if not (lacking := [n for n in run.inspections if n not in run.finished_inspections()]):
+        return
+    makers = _crossmodal_makers(run) if run.is_crossmodal else _makers(run)
+    for name in lacking:
+        run.save_inspection(name, makers[name](partial(report, run.inspections[name])))
+
+
+def _crossmodal_makers(run: Run) -> dict[str, Maker]:
+    result = run.crossmodal_result()
+
+    def make(name: str, progress: Progress) -> pd.DataFrame:
+        progress(0, 1)
+        table = getattr(result, name)()
+        progress(1, 1)
+        return table
+
+    return {name: partial(make, name) for name in run.inspections}
+
+
+def _makers(run: Run) -> dict[str, Maker]:
     # These load torch and openTSNE, which training a linear model need not wait for.
     from mcidash.explain import embedding, identity, importance, scorecard, tradeoff
 
-    if not (lacking := [name for name in INSPECTIONS if name not in run.finished_inspections()]):
-        return
     result = run.result()
-    makers: dict[str, Callable[[Progress], pd.DataFrame]] = {
+    return {
         "tsne-ten": lambda p: embedding.tsne(result, subjects=10, progress=p),
         "identification": lambda p: identity.subject_identification(result, progress=p),
         "scorecard": lambda p: scorecard.scorecard(
@@ -55,8 +78,6 @@ def inspect(run: Run, report: Report) -> None:
         ),
         "tsne-all": lambda p: embedding.tsne(result, progress=p),
     }
-    for name in lacking:
-        run.save_inspection(name, makers[name](partial(report, INSPECTIONS[name])))
 
 
 def answer_requests(run: Run, report: Report) -> None:

@@ -46,7 +46,7 @@ def form(study: Study, *, introduce: bool) -> None:
     chosen = pipelines_for(list(cohort.covariates), harmonizers, classifiers, presets)
     with st.expander("Expert settings"):
         seed = st.number_input("Seed", 0, key="seed", persist_state="session", width=200)
-        options = {m.name: _options(m, options.get(m.name, {})) for m in methods_of(chosen)}
+        options = {m.name: method_options(m, options.get(m.name, {})) for m in methods_of(chosen)}
     # Last, because looking for a GPU loads torch and the rest of the page need not wait for it.
     device = device_slot.selectbox(
         "Device",
@@ -72,14 +72,8 @@ def form(study: Study, *, introduce: bool) -> None:
             device=device,
             options=options,
         )
-        session.choose(study, study.start_run(cohort, settings, _next_name(study)))
+        session.choose(study, study.start_run(cohort, settings, study.next_run_name()))
         st.rerun()
-
-
-def _next_name(study: Study) -> str:
-    taken = [run.info().name for run in study.runs()]
-    candidates = (f"Run {number}" for number in range(len(taken) + 1, 2 * len(taken) + 2))
-    return next(name for name in candidates if name not in taken)
 
 
 def _pick(study: Study, cohort: Cohort, title: str, registry: Registry) -> list[str]:
@@ -88,22 +82,22 @@ def _pick(study: Study, cohort: Cohort, title: str, registry: Registry) -> list[
         name
         for name, method in registry.items()
         if _tick(
-            study, name, f"**{method.title}** `{name}`", method.explanation, _lacks(cohort, method)
+            study, name, f"**{method.title}** `{name}`", method.explanation, lacks(cohort, method)
         )
     ]
 
 
 def _pick_presets(study: Study, cohort: Cohort) -> list[str]:
     st.subheader("Ready-made", anchor=False)
-    lacks = {"covariates": _lacks(cohort, RECIPES[WITHOUT_MARKERS])}
+    lacking = {"covariates": lacks(cohort, RECIPES[WITHOUT_MARKERS])}
     return [
         name
         for name, (title, explanation) in PRESETS.items()
-        if _tick(study, name, f"**{title}**", explanation, lacks.get(name))
+        if _tick(study, name, f"**{title}**", explanation, lacking.get(name))
     ]
 
 
-def _lacks(cohort: Cohort, method: Method) -> str | None:
+def lacks(cohort: Cohort, method: Method) -> str | None:
     if method.covariates == "needed" and cohort.covariates.columns.empty:
         return "covariates"
     return "site column" if method.needs_site and cohort.site is None else None
@@ -151,7 +145,7 @@ def _hiding_covariates(study: Study, cohort: Cohort, harmonizers: list[str]) -> 
     return [hiding(name, covariates) for name in deep] if covariates else []
 
 
-def _options(method: Method, settled: dict[str, OptionValue]) -> dict[str, OptionValue]:
+def method_options(method: Method, settled: dict[str, OptionValue]) -> dict[str, OptionValue]:
     if not (open_options := [option for option in method.options if option.name not in settled]):
         return settled
     with st.container(horizontal=True, vertical_alignment="bottom"):

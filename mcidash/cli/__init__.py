@@ -1,0 +1,47 @@
+"""The command line. Commands import what they need, so that `--help` answers at once."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from mcidash import __version__
+from mcidash.classify import CLASSIFIERS as CLASSIFIERS
+from mcidash.cli import crossmodal, evaluate, harmonize
+from mcidash.cli.shared import flag
+from mcidash.errors import InputError
+from mcidash.harmonize import HARMONIZERS as HARMONIZERS
+from mcidash.steps import OptionValue as OptionValue
+from mcidash.steps import names_in as names_in
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (evaluate.evaluate, harmonize.harmonize, crossmodal.crossmodal):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def dashboard(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
+    browser: Annotated[bool, flag("Open the dashboard in the default browser.")] = True,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Detect mild cognitive impairment from language markers: for research, not diagnosis.
+
+    With no command, open the dashboard.
+    """
+    if version:
+        print(f"mcidash {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from mcidash.ui.launch import launch
+
+        launch(port, browser)
+
+
+def main() -> None:
+    try:
+        app(prog_name="mcidash")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,120 @@
+"""`mcidash evaluate`."""
+
+from typing import Annotated
+
+import typer
+
+from mcidash.classify import CLASSIFIERS
+from mcidash.cli.shared import (
+    HARMONIZER_NAMES,
+    Covariates,
+    Device,
+    Exclude,
+    Keep,
+    Label,
+    Options,
+    Out,
+    Overwrite,
+    Positive,
+    Seed,
+    Sheet,
+    Site,
+    Splits,
+    Subject,
+    Subjects,
+    Table,
+    flag,
+    method_options,
+    progress_bars,
+    spare_inputs,
+    tell,
+)
+from mcidash.steps import names_in
+
+
+def evaluate(
+    table: Table,
+    subject: Subject,
+    label: Label,
+    positive: Positive,
+    out: Out,
+    covariates: Covariates = None,
+    site: Site = None,
+    exclude: Exclude = None,
+    keep: Keep = None,
+    subjects: Subjects = None,
+    sheet: Sheet = None,
+    harmonizer: Annotated[
+        list[str] | None, flag(f"{HARMONIZER_NAMES}; repeatable.", "NAME")
+    ] = None,
+    classifier: Annotated[
+        list[str] | None, flag(f"{', '.join(CLASSIFIERS)}; repeatable.", "NAME")
+    ] = None,
+    preset: Annotated[
+        list[str] | None, flag("Adds pipelines: recommended, covariates or paper.", "NAME")
+    ] = None,
+    splits: Splits = 100,
+    seed: Seed = 0,
+    device: Device = "auto",
+    option: Options = None,
+    inspect: Annotated[
+        bool, typer.Option("--inspect", help="Also scorecard, calibration, subgroups and more.")
+    ] = False,
+    permutations: Annotated[
+        int | None, flag("Test against chance, with this many shuffles.", "N")
+    ] = None,
+    learning_curve: Annotated[
+        bool, typer.Option("--learning-curve", help="Also train on fewer subjects.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score every harmonizer with every classifier on identical splits."""
+    from mcidash.cohort.build import load_cohort
+    from mcidash.evaluate.settings import plan
+    from mcidash.figures.comparisons import against_chance, comparisons_in_brief
+    from mcidash.figures.performance import metrics_table, pooling_note
+    from mcidash.store.output import evaluate_into, output_files
+
+    spare_inputs([out / name for name in output_files(out, crossmodal=False)], [table, subjects])
+    cohort = load_cohort(
+        table,
+        subject=subject,
+        label=label,
+        positive=positive,
+        covariates=names_in(*covariates or ()),
+        site=site,
+        exclude=names_in(*exclude or ()),
+        keep=names_in(*keep or ()),
+        subjects=subjects,
+        sheet=sheet,
+    )
+    settings = plan(
+        cohort,
+        harmonizer or (),
+        classifier or (),
+        presets=preset or (),
+        splits=splits,
+        seed=seed,
+        device=device,
+        options=method_options(option),
+    )
+    tell([*cohort.notes, *filter(None, [pooling_note(settings.pipelines)])])
+    with progress_bars() as report:
+        tables = evaluate_into(
+            out,
+            cohort,
+            settings,
+            report,
+            inspect=inspect,
+            overwrite=overwrite,
+            permutations=permutations,
+            learning_curve=learning_curve,
+        )
+    print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
+    shown = metrics_table(tables["metrics"], "subject", " ({})")
+    print(shown[["Pipeline", "AUC", "Accuracy"]].to_string(index=False))
+    if "comparisons" in tables:
+        print(comparisons_in_brief(tables["comparisons"]))
+    for row in tables["chance"].itertuples() if "chance" in tables else ():
+        print(f"{row.pipeline}. {against_chance(row)}")
+    print(f"Wrote {out}")

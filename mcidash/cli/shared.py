@@ -1,0 +1,87 @@
+"""The options and the chores that commands have in common."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mcidash.errors import InputError
+from mcidash.harmonize import HARMONIZERS
+from mcidash.steps import OptionValue
+
+if TYPE_CHECKING:
+    from mcidash.store.work import Report
+
+
+def flag(text: str, metavar: str | None = None) -> typer.models.OptionInfo:
+    return typer.Option(help=text, metavar=metavar)
+
+
+Table = Annotated[Path, typer.Argument(help="Marker table: CSV, TSV, Excel or Parquet.")]
+Subject = Annotated[str, flag("Column of subject ids.", "COL")]
+Label = Annotated[str, flag("Column of diagnoses.", "COL")]
+Positive = Annotated[str, flag("The diagnosis that means impaired.", "VALUE")]
+Covariates = Annotated[list[str] | None, flag("Columns such as age and sex.", "a,b")]
+Site = Annotated[str | None, flag("Column of sites or scanners.", "COL")]
+Exclude = Annotated[list[str] | None, flag("Columns that are not markers.", "a,b")]
+Keep = Annotated[list[str] | None, flag("Markers to use even if they look suspect.", "a,b")]
+Subjects = Annotated[Path | None, flag("Separate table of labels and demographics.", "TABLE")]
+Sheet = Annotated[str | None, flag("The marker table's sheet, in a workbook.", "NAME")]
+Seed = Annotated[int, typer.Option(min=0, help="Decides the splits and all other random choices.")]
+Device = Annotated[str, flag("auto, cpu, cuda or mps.", "NAME")]
+Options = Annotated[list[str] | None, flag("As in mlp.epochs=50; repeatable.", "METHOD.NAME=X")]
+Out = Annotated[Path, flag("Folder for predictions.csv and metrics.csv.", "DIR")]
+Splits = Annotated[int, flag("Number of subject-wise splits.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace other results in DIR.")]
+HARMONIZER_NAMES = ", ".join([*HARMONIZERS, "deep:COVARIATE"])
+
+
+def method_options(given: list[str] | None) -> dict[str, dict[str, OptionValue]]:
+    options: dict[str, dict[str, OptionValue]] = {}
+    for text in given or ():
+        try:
+            key, value = text.lower().split("=")
+            method, name = key.split(".")
+            parsed = value == "true" if value in ("true", "false") else float(value)
+        except ValueError as error:
+            raise InputError(f'Write the option "{text}" as in mlp.epochs=50.') from error
+        options.setdefault(method, {})[name] = parsed
+    return options
+
+
+def spare_inputs(outputs: Sequence[Path], inputs: Sequence[Path | None]) -> None:
+    for out in filter(Path.exists, outputs):
+        if out.is_dir():
+            raise InputError(f'"{out}" is a folder. Choose another --out.')
+        if any(path and path.exists() and out.samefile(path) for path in inputs):
+            raise InputError(f'"{out}" is an input, and would be lost. Choose another --out.')
+
+
+def tell(notes: Sequence[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bars() -> Iterator["Report"]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TaskID
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    tasks: dict[str, TaskID] = {}
+    bars = Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            bars.start()
+            tasks[stage] = bars.add_task(stage, total=total, completed=done)
+        bars.update(tasks[stage], completed=done)
+
+    try:
+        yield report
+    finally:
+        if tasks:
+            bars.stop()
