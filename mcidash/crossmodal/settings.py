@@ -15,6 +15,9 @@ class Kind(NamedTuple):
     title: str  # {0} and {1} are the names of the main and the auxiliary modality
     reads: Literal["main", "auxiliary", "both"]  # what a new subject must bring
 
+    def describe(self, modalities: Modalities) -> str:
+        return self.title.format(*modalities.names).capitalize()
+
 
 PIPELINES = {
     "main": Kind("{0} alone", "main"),

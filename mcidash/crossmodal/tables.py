@@ -21,10 +21,9 @@ def pipelines(modalities: Modalities, settings: Settings) -> pd.DataFrame:
     """Columns: pipeline, description, reads, and one split's training_ and test_subjects."""
     held, lines = sum(held_out_counts(modalities)), []
     for name in (pipeline.name for pipeline in settings.pipelines):
-        title, reads = PIPELINES[name]
-        subjects = len(getattr(modalities, reads).subject_labels)
-        description = title.format(*modalities.names).capitalize()
-        lines.append((name, description, reads, subjects - held, held))
+        kind = PIPELINES[name]
+        subjects = len(getattr(modalities, kind.reads).subject_labels)
+        lines.append((name, kind.describe(modalities), kind.reads, subjects - held, held))
     columns = ["pipeline", "description", "reads", "training_subjects", "test_subjects"]
     return pd.DataFrame(lines, columns=columns)
 

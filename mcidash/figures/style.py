@@ -1,6 +1,7 @@
 """Colours, names and layout that every figure shares."""
 
 import html
+import textwrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -23,6 +24,11 @@ def text(value: object, most: int = 48) -> str:
     """A user's text for a chart, where Plotly would otherwise act on HTML tags."""
     words = str(value)
     return html.escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+
+
+def wrapped(value: str, width: int = 28) -> str:
+    """The same on up to three lines."""
+    return "<br>".join(map(text, textwrap.wrap(value, width, max_lines=3, placeholder="…")))
 
 
 def class_colours(cohort: Cohort) -> dict[str, str]:

@@ -9,7 +9,10 @@ import streamlit as st
 
 from mcidash.cohort.build import build_cohort
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.modalities import Modalities
+from mcidash.cohort.pairing import pair
 from mcidash.cohort.roles import Roles
+from mcidash.crossmodal import tables as crossmodal_tables
 from mcidash.evaluate import comparisons
 from mcidash.evaluate import metrics as metrics_module
 from mcidash.evaluate import roc as roc_module
@@ -17,12 +20,13 @@ from mcidash.evaluate import subgroups as subgroups_module
 from mcidash.evaluate.decisions import Decisions
 from mcidash.explain.importance import summarize
 from mcidash.store.run import Run
-from mcidash.store.study import Study
+from mcidash.store.study import AuxiliaryInfo, Study
 
 _KEYS = {
     Run: lambda run: str(run.folder),
     Study: lambda study: (str(study.folder), study.tables_version()),
     Roles: Roles.model_dump_json,
+    AuxiliaryInfo: AuxiliaryInfo.model_dump_json,
 }
 _large = st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner="Reading…")  # type: ignore[arg-type]
 _small = st.cache_resource(max_entries=64, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
@@ -80,6 +84,30 @@ def subgroups(
 @_small
 def importance(run: Run) -> pd.DataFrame:
     return summarize(run_cohort(run), run.inspection("importance"))
+
+
+@_large
+def auxiliary(study: Study) -> pd.DataFrame:
+    return study.auxiliary()
+
+
+@_large
+def study_modalities(
+    study: Study, roles: Roles, second: AuxiliaryInfo
+) -> tuple[Modalities, dict[str, str]]:
+    return pair(*tables(study), roles, auxiliary(study), second.roles, second.notes)
+
+
+@_large
+def run_modalities(run: Run) -> Modalities:
+    return run.modalities()
+
+
+@_small
+def crossmodal_scores(run: Run, splits: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The metrics, and the paired differences."""
+    given = run_modalities(run), predictions(run, splits)
+    return crossmodal_tables.metrics(*given), crossmodal_tables.differences(*given)
 
 
 def forget() -> None:

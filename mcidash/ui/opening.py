@@ -1,16 +1,20 @@
 """Opening a cohort: a demo, an upload, or one from before."""
 
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
-from mcidash.cohort.demos import DEMOS
+from mcidash.cohort.demos import DEMOS, Demo
 from mcidash.cohort.read import SeveralSheetsError, parse_table
 from mcidash.errors import InputError
 from mcidash.store.study import Study
 from mcidash.ui import cached, session
+from mcidash.ui.router import PAGES
 from mcidash.ui.text import plain
+
+Parsed = TypeVar("Parsed")
 
 
 def choices() -> None:
@@ -27,37 +31,53 @@ def choices() -> None:
         st.caption("Your data stays on this computer. mcidash is for research, not for diagnosis.")
     with right:
         st.header("Or try a demo", anchor=False)
-        for demo in DEMOS:
-            with st.container(border=True):
-                st.write(demo.description)
-                if st.button(f"Open the {demo.title.lower()}", type="primary"):
-                    session.choose(Study.of_demo(demo))
-                    st.rerun()
+        for each in DEMOS:
+            demo(each)
     if studies := Study.all():
         st.header("Saved cohorts", anchor=False)
     for study in studies:
         _saved(study)
 
 
+def demo(demo: Demo) -> None:
+    with st.container(border=True):
+        st.write(demo.description)
+        if st.button(f"Open the {demo.title.lower()}", type="primary"):
+            session.choose(Study.of_demo(demo))
+            st.switch_page(PAGES["Crossmodal" if demo.auxiliary else "Cohort"])
+
+
 def upload(label: str, key: str) -> tuple[str, pd.DataFrame] | None:
-    """An uploader that gives a file's name and table once, and then starts empty again."""
+    return upload_files(
+        label, key, lambda files, sheet: parse_table(files[0][1], files[0][0], sheet)
+    )
+
+
+def upload_files(
+    label: str,
+    key: str,
+    parse: Callable[[list[tuple[str, bytes]], str | None], Parsed],
+    several: bool = False,
+) -> tuple[str, Parsed] | None:
+    """An uploader that gives the files' name and content once, and then starts empty again."""
     turn = st.session_state.setdefault(f"upload_turn_{key}", 0)
-    file = st.file_uploader(label, key=f"upload_{key}_{turn}")
-    if file is None:
+    chosen: Any = st.file_uploader(label, key=f"upload_{key}_{turn}", accept_multiple_files=several)
+    if not chosen:
         return None
+    files = [(file.name, file.getvalue()) for file in (chosen if several else [chosen])]
     try:
         try:
-            table = parse_table(file.getvalue(), file.name)
-        except SeveralSheetsError as several:
-            sheet = st.selectbox("Which sheet holds the table?", several.sheets, index=None)
+            parsed = parse(files, None)
+        except SeveralSheetsError as choice:
+            sheet = st.selectbox("Which sheet holds the table?", choice.sheets, index=None)
             if sheet is None:
                 return None
-            table = parse_table(file.getvalue(), file.name, sheet)
+            parsed = parse(files, sheet)
     except InputError as error:
         st.error(plain(error))
         return None
     st.session_state[f"upload_turn_{key}"] += 1
-    return file.name, table
+    return files[0][0] + f" and {len(files) - 1} more" * (len(files) > 1), parsed
 
 
 def delete_button(key: str, question: str, delete: Callable[[], None]) -> None:

@@ -16,7 +16,8 @@ PAGES = {
     "Decisions": "pages/6_Decisions.py",
     "Subgroups": "pages/7_Subgroups.py",
     "Markers": "pages/8_Markers.py",
-    "Runs": "pages/9_Runs.py",
+    "Crossmodal": "pages/9_Crossmodal.py",
+    "Runs": "pages/10_Runs.py",
 }
 _ICON = Path(__file__).with_name("icon.svg")
 

@@ -32,14 +32,16 @@ def entry(study: Study, run: Run) -> None:
             )
             if st.button("Open", key=f"open_{run.id}", type="primary"):
                 session.choose(study, run)
-                st.switch_page(PAGES["Performance"])
+                st.switch_page(PAGES["Crossmodal" if run.is_crossmodal else "Performance"])
             delete_button(run.id, f'Delete "{info.name}"?', partial(jobs.delete, run))
         facts = [
             f"{info.created.astimezone():%d %b %Y, %H:%M}",
             f"{status.splits} of {settings.splits} splits",
             f"seed {settings.seed}",
             settings.device.upper(),
-            ", ".join(pipeline.name for pipeline in settings.pipelines),
+            f"crossmodal, harmonizer {settings.harmonizers[0]}"
+            if run.is_crossmodal
+            else ", ".join(pipeline.name for pipeline in settings.pipelines),
         ]
         badge = f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]"
         st.markdown(f"{badge} :gray[{plain(' · '.join(facts))}]")

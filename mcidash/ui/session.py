@@ -10,6 +10,8 @@ from mcidash.store.run import Run
 from mcidash.store.study import Study
 from mcidash.ui.router import PAGES
 
+_RUN_KEYS = ("run", "crossmodal")
+
 
 def _remembered(key: str) -> str:
     # The URL survives a reload and Back, and the session survives a change of page.
@@ -17,7 +19,12 @@ def _remembered(key: str) -> str:
 
 
 def choose(study: Study | None, run: Run | None = None) -> None:
-    ids = {key: chosen.id for key, chosen in (("study", study), ("run", run)) if chosen}
+    """A study has one open run of each kind, and choosing one leaves the other open."""
+    ids = {"study": study.id} if study else {}
+    if study and study.id == _remembered("study"):
+        ids |= {key: _remembered(key) for key in _RUN_KEYS if _remembered(key)}
+    if run:
+        ids[_RUN_KEYS[run.is_crossmodal]] = run.id
     st.session_state.open = ids
     if st.query_params.to_dict() != ids:
         st.query_params.from_dict(ids)
@@ -33,11 +40,11 @@ def unless_deleted(action: Callable[..., None], *arguments: object) -> Callable[
     return callback
 
 
-def current() -> tuple[Study | None, Run | None]:
-    """The open study, and its open run or else its newest."""
+def current(*, crossmodal: bool = False) -> tuple[Study | None, Run | None]:
+    """The open study, and its open run of this kind, or else its newest."""
     study = Study.find(_remembered("study"))
-    runs = {run.id: run for run in study.runs()} if study else {}
-    run = runs.get(_remembered("run")) or next(iter(runs.values()), None)
+    runs = {run.id: run for run in study.runs() if run.is_crossmodal == crossmodal} if study else {}
+    run = runs.get(_remembered(_RUN_KEYS[crossmodal])) or next(iter(runs.values()), None)
     choose(study, run)
     return study, run
 

@@ -1,0 +1,104 @@
+"""What the crossmodal detectors rely on: features, brain regions and anchors."""
+
+import pandas as pd
+import streamlit as st
+
+from mcidash.cohort.demos import TRUE_REGIONS, TRUE_STRUCTURES
+from mcidash.cohort.modalities import Modalities
+from mcidash.crossmodal.settings import PIPELINES
+from mcidash.figures import rankings as figures
+from mcidash.markers.anatomy import DESIKAN
+from mcidash.ui import results, show
+from mcidash.ui.results import Shown
+
+_SYNTHESIZED = (
+    "**AUG: features are synthesized, not measured.** Each is a weighted average of other people's "
+    "values, chosen from this subject's own table, so it holds no new information about them. "
+    "Agreement is its correlation with the measured value in held-out subjects. Where that is "
+    "unclear, or vanishes within a diagnosis, read nothing into the feature's name."
+)
+_REGIONS = 20
+
+
+def features(shown: Shown, modalities: Modalities) -> None:
+    if not shown.has("rankings", "The rankings"):
+        return
+    with results.controls():
+        ranking = _pick_model(shown, modalities, shown.run.inspection("rankings"), "ranked")
+        count = st.number_input("Features to show", 1, 50, 10, 5, key="top", width=160)
+    st.caption(
+        "The detector's coefficients per SD of a marker: mean ± SD over the splits. Splits share "
+        "most of their subjects, so a feature can be steady here and still be chance."
+    )
+    name, top = ranking.pipeline.iloc[0], ranking.head(count)
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        show.chart(figures.coefficients(modalities, top), "coefficients", "Largest coefficients")
+    with right:
+        show.table(shown.cohort, figures.ranking_table(modalities, top), f"ranking-{name}", ranking)
+    if ranking.synthesized.any():
+        st.subheader("Synthesized features", anchor=False)
+        st.info(_SYNTHESIZED)
+        made = ranking[ranking.synthesized]
+        table = figures.synthesized_table(modalities, made.head(count))
+        show.table(shown.cohort, table, f"synthesized-{name}", made)
+
+
+def regions(shown: Shown, modalities: Modalities) -> None:
+    if not shown.has("rankings", "The regions"):
+        return
+    rankings = shown.run.inspection("rankings")
+    placed = rankings[rankings.region != ""]
+    ranking = _pick_model(shown, modalities, placed, "regions", prefer_measured=True)
+    if ranking.synthesized.any():
+        st.info(_SYNTHESIZED)
+    st.caption("A region's weight is the sum of its markers' absolute coefficients.")
+    if shown.study.info().demo:
+        planted = [*(DESIKAN[name].name for name in TRUE_REGIONS), *map(str.lower, TRUE_STRUCTURES)]
+        st.caption(f"In this simulated cohort, impairment truly affects: {', '.join(planted)}.")
+    table = figures.by_region(ranking)
+    figure = figures.region_bars(shown.cohort, table.head(_REGIONS), ranking.synthesized.any())
+    show.chart(figure, "regions", "Weight of each brain region, by hemisphere")
+    readable = figures.region_table(modalities, ranking, table.head(_REGIONS))
+    show.table(shown.cohort, readable, f"regions-{ranking.pipeline.iloc[0]}", table)
+
+
+def one_subject(shown: Shown, modalities: Modalities) -> None:
+    if not shown.has("anchors", "The anchors"):
+        return
+    with results.controls():
+        anchors = _pick_model(shown, modalities, shown.run.inspection("anchors"), "anchors")
+        subject = results.pick("Held-out subject", shown, list(anchors.subject.unique()))
+    own = anchors[anchors.subject == subject]
+    st.caption(
+        "The anchors are the training subjects whose markers were averaged to make this subject's "
+        f"synthesized ones. Weights are means over the {own.splits.iloc[0]} split(s) that held the "
+        "subject out, and add up to 100%."
+    )
+    left, right = st.columns(2, gap="large")
+    top = own.head(_REGIONS)
+    with left:
+        show.chart(figures.anchor_bars(modalities, top), "anchors", "Weight of each anchor")
+    with right:
+        show.table(shown.cohort, figures.anchor_table(modalities, top), "anchors", own)
+
+
+def _pick_model(
+    shown: Shown,
+    modalities: Modalities,
+    table: pd.DataFrame,
+    key: str,
+    prefer_measured: bool = False,
+) -> pd.DataFrame:
+    names = list(table.pipeline.unique())
+    first = next((n for n in names if ("augmented" in n) != prefer_measured), names[0])
+    name = st.selectbox(
+        "Model",
+        names,
+        names.index(first),
+        format_func=lambda name: PIPELINES[name].describe(modalities),
+        key=f"{key}_{shown.run.id}",
+        persist_state="session",
+        width=380,
+    )
+    return table[table.pipeline == name]
