@@ -5,7 +5,9 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from mcidash.api import Cohort, load_cohort, simulate_cohort
+import pandas as pd
+
+from mcidash.api import Cohort, Modalities, load_cohort, load_modalities, simulate_cohort
 
 SIZES: dict[str, dict[str, Any]] = {
     "small": {"unimpaired": 20, "impaired": 20, "conversations": 12, "markers": 20},
@@ -34,6 +36,12 @@ def simulated(seed: int, **recipe: Any) -> Cohort:
     table = simulate_cohort(**recipe, seed=seed)
     return load_cohort(
         table, subject="subject", label="diagnosis", positive="MCI", covariates=COVARIATES
+    )
+
+
+def paired(main: pd.DataFrame, auxiliary: pd.DataFrame) -> Modalities:
+    return load_modalities(
+        main, auxiliary, subject="subject", label="diagnosis", positive="MCI", covariates=COVARIATES
     )
 
 

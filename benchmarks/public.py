@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn import datasets
 
-from mcidash.api import Cohort, load_cohort
+from mcidash.api import Cohort, Modalities, load_cohort, load_modalities
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "cohorts"
 SITE = "_collection site"
@@ -61,6 +61,26 @@ def one_row_each() -> dict[str, Cohort]:
         )
         for name, table in (("Breast tumours", tumours), ("Diabetes", diabetes))
     }
+
+
+def two_modalities() -> dict[str, Modalities]:
+    """Each cohort's panel with its tau and amyloid as the auxiliary table, and the other way."""
+    csf = pd.read_csv(FOLDER / "alzheimer_csf.csv").drop(columns=["age", "male", "Genotype"])
+    proteins = proteomics().rename(columns={"id": "subject", "_clinical AD diagnosis": "Class"})
+    core = [name for name in proteins if "tau [" in name or name.startswith("_Abeta")]
+    proteins = proteins[[name for name in proteins if name in core or not name.startswith("_")]]
+    cohorts = {
+        "CSF panel": (csf, ["tau", "p_tau", "Ab_42"], "Impaired"),
+        "Proteomics": (proteins, core, "AD"),
+    }
+    found = {}
+    for name, (table, columns, positive) in cohorts.items():
+        parts = table.drop(columns=columns), table[["subject", "Class", *columns]]
+        for title, (main, auxiliary) in ((name, parts), (f"{name}, reversed", parts[::-1])):
+            found[title] = load_modalities(
+                main, auxiliary, subject="subject", label="Class", positive=positive
+            )
+    return found
 
 
 def _ids(count: int) -> pd.Series:

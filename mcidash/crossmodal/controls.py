@@ -9,6 +9,7 @@ import pandas as pd
 from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal import aligner, augmentation
 from mcidash.crossmodal.pipeline import Tested
+from mcidash.crossmodal.settings import PIPELINES
 from mcidash.crossmodal.splits import variance_share
 from mcidash.evaluate.intervals import of_shares
 from mcidash.evaluate.metrics import auc
@@ -60,10 +61,11 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     )
     if gains.empty:
         return Verdict("not tested", "Neither augmented nor recommended was run.", ())
+    titles = {name: f"{PIPELINES[name].describe(modalities)} ({name})" for name in gains.index}
     details = [
-        f"{name} changes the subject AUC by {_change(gain)}"
+        f"{titles[name]}: subject AUC {_change(gain)} against {main} alone"
         + (
-            f", and by {_change(checks.loc[name])} against its shuffled control."
+            f", and {_change(checks.loc[name])} against its shuffled control."
             if name in checks.index
             else "."
         )
@@ -72,13 +74,14 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     details += [_about_aligner(row) for row in aligners.itertuples() if row.pipeline == "augmented"]
     confirmed = checks.index[checks.verdict == "better"]
     better = gains.index[gains.verdict == "better"]
-    if len(winners := better.intersection(confirmed)):
+    if len(better.intersection(confirmed)):
         headline = (
-            f"Yes, {other} helps: {' and '.join(winners)} did better than {main} alone, and not "
-            f"with {other} shuffled."
+            f"Yes, {other} helps a model of {main}, and the gain vanishes when it is shuffled."
         )
         return Verdict("helps", headline, tuple(details))
-    details += [f"{name} does worse than main." for name in gains.index[gains.verdict == "worse"]]
+    details += [
+        f"{titles[name]} is clearly worse." for name in gains.index[gains.verdict == "worse"]
+    ]
     count, highest = len(modalities.paired_codes), gains.high.max()
     if highest > _NOTICEABLE:
         details.append(
@@ -86,10 +89,9 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
         )
     if gains.difference.max() < _NOTICEABLE:
         return Verdict("no sign", f"No sign that {other} helps a model of {main}.", tuple(details))
+    doubt = "the shuffled control does not confirm it" if len(better) else "it may be chance"
     headline = (
-        f"We can't tell whether {other} helps a model of {main}: {gains.difference.idxmax()} "
-        "scored higher, but "
-        + ("the shuffled control does not confirm it." if len(better) else "that may be chance.")
+        f"We can't tell whether {other} helps a model of {main}. There is a gain, but {doubt}."
     )
     return Verdict("unclear", headline, tuple(details))
 
@@ -101,4 +103,7 @@ def _change(row: Any) -> str:
 
 def _about_aligner(row: Any) -> str:
     reading = "better than chance" if row.low > 0.5 else "not clearly better than chance"
-    return f"The aligner pairs held-out subjects' two tables with AUC {row.mean:.2f}, {reading}."
+    return (
+        f"The aligner, which picks whom to synthesize from, has a held-out AUC of {row.mean:.2f}: "
+        f"{reading}."
+    )

@@ -53,7 +53,8 @@ def run_splits(
     finished: Collection[int] = (),
 ) -> None:
     fit = partial(run_stack, modalities, settings)
-    units = still_to_do(in_stacks(range(settings.splits), _STACK), finished)
+    splits = range(settings.splits)  # two go ahead singly, so that there is soon something to show
+    units = still_to_do(in_stacks(splits[:2], 1) + in_stacks(splits[2:], _STACK), finished)
     size = 48 * _STACK * sum(cohort.markers.size for cohort in modalities.cohorts)
     # Each process loads the libraries again, torch above all, which a short job cannot repay.
     if settings.splits <= 2 * _STACK or any(method.uses_torch for method in settings.methods):

@@ -13,7 +13,8 @@ JOINT = {"ConFusion": (True, False), "InterFusion": (False, True), "InterConFusi
 VOTING = "VotingAvgFusion"
 
 
-def fit(task: Task, name: str) -> Params:
+def fit(task: Task, name: str, products: Array | None = None) -> Params:
+    """`products` are those of an earlier fit to this task, to save selecting them again."""
     own, other = task.own, task.other
     partner = other.position(own.code)
     paired, rows = partner >= 0, partner[own.subjects.who] >= 0
@@ -24,11 +25,11 @@ def fit(task: Task, name: str) -> Params:
         second = detector.fit(means, BySubject(np.arange(len(label))), label)
         params |= {f"other.{key}": value for key, value in second.items()}
         return params | detector.fit(x, subjects, label)
-    params["products"] = (
-        _products(subjects.mean(x), means, label, own.most + other.most, own.seed)
-        if JOINT[name][1]
-        else np.empty((2, 0), np.int64)
-    )
+    if not JOINT[name][1]:
+        products = np.empty((2, 0), np.int64)
+    elif products is None:
+        products = _products(subjects.mean(x), means, label, own.most + other.most, own.seed)
+    params["products"] = products
     return params | detector.fit(_features(params, name, x, means[subjects.who]), subjects, label)
 
 

@@ -102,7 +102,8 @@ def _fit(fit: SplitFit, main: Rows, auxiliary: Rows, settings: Settings, split: 
         rng = stream(settings.seed, split, "pairs")
         task = Task(own, other, rng, int(options["anchors"]), bool(options["same_diagnosis"]))
         if PIPELINES[name].reads == "both":
-            steps[f"classifier:{name}"] = fusion.fit(task, name)
+            products = steps.get("classifier:InterFusion", {}).get("products")
+            steps[f"classifier:{name}"] = fusion.fit(task, name, products)
         elif name.startswith("recommended"):
             steps[f"classifier:{name}"] = distillation.fit(task, steps["classifier:main"])
         else:

@@ -17,14 +17,17 @@ from mcidash.steps import Array, Params
 RANKED = ("main", "auxiliary", "augmented", "auxiliary-augmented", "recommended")
 PREFIX = "AUG: "
 TOP = 10
+_AGREEMENT = [
+    name + end for name in ("agreement", "within_diagnosis") for end in ("", "_low", "_high")
+]
 
 
 def rank(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataFrame:
     """Each feature that a detector was offered; by pipeline, largest coefficient first.
 
     Columns: pipeline, feature, marker, synthesized, coefficient, sd, same_sign, top_ten; for
-    synthesized features agreement, agreement_low, agreement_high and agreement_within_diagnosis;
-    for anatomical ones region, hemisphere and lobe.
+    synthesized features agreement and within_diagnosis, each with its _low and _high; for
+    anatomical ones region, hemisphere and lobe.
     """
     markers = [list(cohort.markers) for cohort in modalities.cohorts]
     coefficients: dict[str, list[pd.Series]] = defaultdict(list)
@@ -76,9 +79,6 @@ def _stability(weights: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("coefficient", key=abs, ascending=False, kind="stable")
 
 
-_AGREEMENT = ["agreement", "agreement_low", "agreement_high", "agreement_within_diagnosis"]
-
-
 class _Agreement:
     """The correlation of synthesized with measured values in held-out subjects, over the splits.
 
@@ -108,13 +108,11 @@ class _Agreement:
         subjects = self.seen.sum(axis=0)
         # A synthesized value that never varies predicts nothing.
         r = np.where(made > 1e-8, cross, 0) / np.sqrt(np.maximum(made * real, 1e-20))
-        overall, within = np.where((subjects >= MIN_SUBJECTS) & (real > 1e-8), r, np.nan)
-        centre, half = (
-            np.arctanh(overall.clip(-0.999, 0.999)),
-            1.96 / np.sqrt(np.maximum(subjects - 3, 1)),
-        )
-        columns = [overall, np.tanh(centre - half), np.tanh(centre + half), within]
-        return pd.DataFrame(dict(zip(_AGREEMENT, columns, strict=True)))
+        r = np.where((subjects >= MIN_SUBJECTS) & (real > 1e-8), r, np.nan)
+        centre = np.arctanh(r.clip(-0.999, 0.999))
+        half = 1.96 / np.sqrt(np.maximum(subjects - [[3], [4]], 1))  # Fisher's interval
+        columns = np.stack([r, np.tanh(centre - half), np.tanh(centre + half)], axis=1)
+        return pd.DataFrame(columns.reshape(len(_AGREEMENT), -1).T, columns=_AGREEMENT)
 
 
 def _products(made: Array, real: Array, known: Array) -> Array:

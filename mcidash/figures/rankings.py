@@ -59,26 +59,23 @@ def synthesized_table(modalities: Modalities, top: pd.DataFrame) -> pd.DataFrame
     return ranking_table(modalities, top).assign(
         **{
             "Agreement": [_agreement(row) for row in rows],
-            "Within a diagnosis": [_signed(row.agreement_within_diagnosis) for row in rows],
+            "Within a diagnosis": [_agreement(row, "within_diagnosis") for row in rows],
             "In words": [_reading(row) for row in rows],
         }
     )
 
 
-def _signed(value: float) -> str:
-    return NO_VALUE if math.isnan(value) else difference(value, math.nan, math.nan)
-
-
-def _agreement(row: Any) -> str:
-    if math.isnan(row.agreement):
-        return NO_VALUE
-    return difference(row.agreement, row.agreement_low, row.agreement_high)
+def _agreement(row: Any, name: str = "agreement") -> str:
+    value, low, high = (getattr(row, name + end) for end in ("", "_low", "_high"))
+    return NO_VALUE if math.isnan(value) else difference(value, low, high)
 
 
 def _reading(row: Any) -> str:
     if math.isnan(row.agreement):
         return TOO_FEW.capitalize()
-    return "Follows the measured value" if row.agreement_low > 0 else "Not shown to follow it"
+    if row.agreement_low <= 0:
+        return "Not shown to match"
+    return "Matches in part" if row.within_diagnosis_low > 0 else "May only echo the diagnosis"
 
 
 def coefficients(modalities: Modalities, top: pd.DataFrame) -> go.Figure:
@@ -105,7 +102,7 @@ def coefficients(modalities: Modalities, top: pd.DataFrame) -> go.Figure:
         autorange="reversed",
         zeroline=False,
     )
-    return style.finish(figure, modalities.main, "Largest coefficients", height=140 + 52 * len(top))
+    return style.finish(figure, modalities.main, "Largest coefficients", height=140 + 46 * len(top))
 
 
 def by_region(ranking: pd.DataFrame) -> pd.DataFrame:
@@ -162,7 +159,7 @@ def anchor_bars(modalities: Modalities, anchors: pd.DataFrame) -> go.Figure:
     subject = anchors.subject[0]
     diagnosis = cohort.diagnosis[cohort.subject == subject].iloc[0]
     title = f"Anchors of {style.text(subject, 24)} ({style.text(diagnosis, 16)})"
-    height = 140 + 33 * len(anchors)
+    height = 110 + 30 * len(anchors)
     return style.finish(figure, cohort, title, barmode="stack", showlegend=True, height=height)
 
 

@@ -14,7 +14,7 @@ from mcidash.harmonize import HARMONIZERS
 from mcidash.store.run import Run
 from mcidash.store.study import Study
 from mcidash.ui import cached, rankings, session, show, train
-from mcidash.ui.results import Shown, heading, pick_level
+from mcidash.ui.results import Shown, heading, note_pooling, pick_level
 from mcidash.ui.text import plain
 
 DEMO = next(demo for demo in DEMOS if demo.auxiliary)
@@ -90,7 +90,12 @@ def _detection(shown: Shown, modalities: Modalities) -> None:
     pipelines = tables.pipelines(modalities, shown.settings)
     figure = figures.aucs(shown.cohort, pipelines, summary)
     show.chart(figure, "crossmodal-auc", "Subject AUC of each pipeline")
+    st.caption(
+        "*Synthesized* markers are borrowed from similar training subjects, as in Liu et al. (2023). "
+        "A *taught* model learns from how severe the other table makes each training subject look."
+    )
     level = pick_level()
+    note_pooling(shown.settings.pipelines, level)
     st.caption(
         "Mean ± SD over the same splits, and below it the 95% interval. A pipeline that reads the "
         "auxiliary table gives all of a subject's conversations one probability."

@@ -1,5 +1,6 @@
 """A run's state, kept up to date while it works."""
 
+import time
 from dataclasses import replace
 
 import streamlit as st
@@ -10,6 +11,7 @@ from mcidash.store.run import Run
 from mcidash.store.work import TRAINING
 from mcidash.ui.text import plain
 
+_REDRAW_SECONDS = 6
 _STOPPED = {
     "cancelled": "This run was cancelled",
     "interrupted": "This run was interrupted",
@@ -23,7 +25,7 @@ def follow(run: Run, status: Status) -> None:
         return
     with st.container(border=True):
         if status.state == "running":
-            _live(run, status)
+            _live(run, status, time.monotonic())
             return
         with st.container(horizontal=True, vertical_alignment="center"):
             done = f"after {status.splits} of {run.info().settings.splits} splits"
@@ -36,9 +38,11 @@ def follow(run: Run, status: Status) -> None:
 
 
 @st.fragment(run_every=1)
-def _live(run: Run, drawn: Status) -> None:
+def _live(run: Run, drawn: Status, when: float) -> None:
     now = jobs.status(run)
-    if replace(now, activity=drawn.activity) != drawn:
+    # Redrawing for every few splits would take a core from the job.
+    recent = drawn.splits and time.monotonic() - when < _REDRAW_SECONDS
+    if replace(now, activity=drawn.activity, splits=(drawn if recent else now).splits) != drawn:
         st.rerun()
     activity = now.activity
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -12,8 +12,8 @@ from mcidash.ui import results, show
 from mcidash.ui.results import Shown
 
 _SYNTHESIZED = (
-    "**AUG: features are synthesized, not measured.** Each is a weighted average of other people's "
-    "values, chosen from this subject's own table, so it holds no new information about them. "
+    "**Features marked AUG: are synthesized, not measured.** Each is an average of other people's "
+    "values, weighted by this subject's own markers, so it holds nothing new about them. "
     "Agreement is its correlation with the measured value in held-out subjects. Where that is "
     "unclear, or vanishes within a diagnosis, read nothing into the feature's name."
 )
@@ -27,7 +27,8 @@ def features(shown: Shown, modalities: Modalities) -> None:
         ranking = _pick_model(shown, modalities, shown.run.inspection("rankings"), "ranked")
         count = st.number_input("Features to show", 1, 50, 10, 5, key="top", width=160)
     st.caption(
-        "The detector's coefficients per SD of a marker: mean ± SD over the splits. Splits share "
+        "The detector's coefficients per SD of a marker: mean ± SD over the splits, and the "
+        "share of splits with that sign, and with the feature among the ten largest. Splits share "
         "most of their subjects, so a feature can be steady here and still be chance."
     )
     name, top = ranking.pipeline.iloc[0], ranking.head(count)
