@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from neuroCombat import neuroCombat
 
-from mcidash.api import load_cohort, simulate_cohort
+from mcidash.api import load_cohort, load_modalities, simulate_cohort, simulate_modalities
 
 ROOT = Path(__file__).resolve().parents[1]
 COVARIATES = ["age", "sex", "education"]
@@ -46,3 +46,18 @@ def neurocombat(x, covariates, sites):
     )
     found = neuroCombat(x.T.to_numpy(), covariates.assign(site=sites), "site", **kinds)
     return pd.DataFrame(found["data"].T, x.index, x.columns)
+
+
+def two_tables(**changes):
+    """20 subjects with 4 conversations of 8 markers, 22 with some imaging, 14 with both."""
+    recipe = {"both": (7, 7), "language_only": (3, 3), "imaging_only": (3, 5), "conversations": 4}
+    language, imaging = simulate_modalities(
+        **recipe | {"markers": 8, "effect": 0.8, "seed": 5} | changes
+    )
+    return language, imaging.filter(
+        regex="subject|diagnosis|entorhinal|fusiform|Hippo|cuneus|insula|pole"
+    )
+
+
+def modalities_of(main, auxiliary, **changes):
+    return load_modalities(main, auxiliary, **ROLES | changes)

@@ -27,12 +27,15 @@ def fit(rows: Array, anchors: Array, row: Array, anchor: Array, aligned: Array) 
     answers = np.vstack([np.zeros((1, len(row)), bool), *(side.answers for side in sides)])
     asked, values = np.empty((TREES, _LEAVES - 1), np.int64), np.empty((TREES, _LEAVES))
     scores, pairs = np.zeros(len(row)), np.arange(len(row))
+    divisions: dict[bytes, _Division] = {}  # many trees begin with the same questions
     for tree in range(TREES):
         probability = expit(scores)
         error, node = aligned - probability, np.zeros(len(row), np.int64)
         for nodes in (2**level for level in range(DEPTH)):
-            best = _best_questions(sides, node, nodes, error)
-            asked[tree, nodes - 1 : 2 * nodes - 1] = best
+            way = asked[tree, : nodes - 1].tobytes()
+            if way not in divisions:
+                divisions[way] = _Division(sides, node, nodes)
+            best = asked[tree, nodes - 1 : 2 * nodes - 1] = divisions[way].best_questions(error)
             node = 2 * node + answers[best[node], pairs]
         curvature = np.bincount(node, probability * (1 - probability), _LEAVES)
         values[tree] = RATE * np.bincount(node, error, _LEAVES) / np.maximum(curvature, 1e-12)
@@ -70,25 +73,31 @@ class _Side:
         self.answers = above[new][:, member]
         self._above = np.ascontiguousarray(above[new].T, np.float32)
 
-    def sums_above(self, group: Array, groups: int, values: Array) -> Array:
-        """Of the pairs' values (repeats × pairs,), in each group, for each question."""
+    def sums_above(self, node: Array, nodes: int, values: Array | None) -> Array:
+        """Of the pairs' values, or their number: (nodes, questions)."""
         size = len(self._above)
-        cells = (group.reshape(-1, len(self.member)) * size + self.member).ravel()
-        by_member = np.bincount(cells, values, groups * size).astype(np.float32)
-        return by_member.reshape(groups, size) @ self._above
+        by_member = np.bincount(node * size + self.member, values, nodes * size)
+        return by_member.astype(np.float32).reshape(nodes, size) @ self._above
 
 
-def _best_questions(sides: list[_Side], node: Array, nodes: int, error: Array) -> Array:
-    """For each node, the question that takes most off the squared error."""
-    sizes = np.bincount(node, minlength=nodes)
-    centred = error - (np.bincount(node, error, nodes) / np.maximum(sizes, 1))[node]
-    group = np.concatenate([node, node + nodes])
-    values = np.concatenate([centred, np.ones(len(node))])
-    sums = [side.sums_above(group, 2 * nodes, values) for side in sides]
-    both = np.concatenate([np.full((2 * nodes, 1), 1e-6, np.float32), *sums], axis=1)
-    gain, above = both[:nodes], both[nodes:]
-    above *= sizes[:, None].astype(np.float32) - above
-    gain *= gain
-    gain /= np.maximum(above, 1)
-    best = gain.argmax(axis=1)
-    return best * (above[np.arange(nodes), best] >= 1)
+class _Division:
+    """The pairs, divided among the nodes of one level."""
+
+    def __init__(self, sides: list[_Side], node: Array, nodes: int) -> None:
+        self.sides, self.node, self.nodes = sides, node, nodes
+        self.sizes = np.maximum(np.bincount(node, minlength=nodes), 1)
+        above = self._sums_above(None)
+        balance = above * (self.sizes[:, None].astype(np.float32) - above)
+        self._scale = (balance > 0) / np.maximum(balance, 1)
+
+    def _sums_above(self, values: Array | None) -> Array:
+        sums = [side.sums_above(self.node, self.nodes, values) for side in self.sides]
+        return np.concatenate([np.zeros((self.nodes, 1), np.float32), *sums], axis=1)
+
+    def best_questions(self, error: Array) -> Array:
+        """For each node, the question that takes most off the squared error."""
+        means = np.bincount(self.node, error, self.nodes) / self.sizes
+        gain = self._sums_above(error - means[self.node])
+        gain *= gain
+        gain *= self._scale
+        return gain.argmax(axis=1)

@@ -45,6 +45,8 @@ def aligner_scores(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataF
             found = auc(itself[judged], scores[judged].round(6))
             lines.append((name, found, none.mean()))
     table = pd.DataFrame(lines, columns=["pipeline", "auc", "no_anchor"])
+    if table.empty:
+        return table
     by_pipeline = table.groupby("pipeline", sort=False)
     aucs = pd.DataFrame({name: part.auc.to_numpy() for name, part in by_pipeline})
     fewest = np.bincount(modalities.both.subject_labels).min()

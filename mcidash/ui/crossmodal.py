@@ -91,7 +91,7 @@ def _detection(shown: Shown, modalities: Modalities) -> None:
     figure = figures.aucs(shown.cohort, pipelines, summary)
     show.chart(figure, "crossmodal-auc", "Subject AUC of each pipeline")
     st.caption(
-        "*Synthesized* markers are borrowed from similar training subjects, as in Liu et al. (2023). "
+        "*Synthesized* markers are borrowed from training subjects, as in Liu et al. (2023). "
         "A *taught* model learns from how severe the other table makes each training subject look."
     )
     level = pick_level()
