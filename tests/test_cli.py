@@ -8,7 +8,7 @@ import pytest
 
 from mcidash import api, cli
 from mcidash.api import Harmonizer, evaluate
-from samples import COVARIATES, FLAGS, markers_of, with_sites
+from samples import COVARIATES, FLAGS, markers_of, modalities_of, two_tables, with_sites
 
 ROLES = [*FLAGS, "--covariates", "age, sex,education"]
 EVALUATE = ["evaluate", "table.csv", *ROLES, "--splits", "3", "--out", "out"]
@@ -184,6 +184,36 @@ def test_a_port_in_use_is_named(mcidash):
         status, errors = mcidash("--port", str(port), "--no-browser")
     assert status == 2
     assert f"Port {port} is in use" in errors
+
+
+def test_crossmodal_writes_what_python_gives_and_spares_other_files(mcidash, tmp_path):
+    language, imaging = two_tables()
+    language.to_csv("language.csv", index=False)
+    imaging.to_csv("imaging.csv", index=False, sep=";", decimal=",")
+    command = ["crossmodal", "language.csv", "imaging.csv", *ROLES, "--splits", "2", "--out", "out"]
+    command += ["--harmonizer", "gls", "--option", "crossmodal.anchors=3"]
+    assert mcidash(*EVALUATE, "--learning-curve")[0] == 0
+    (tmp_path / "out/mine.csv").write_text("mine")
+    status, errors = mcidash(*command)
+    assert status == 2
+    assert "already holds other results" in errors
+    status, errors = mcidash(*command, "--overwrite")
+    assert status == mcidash(*command)[0] == 0
+    assert "Only in the auxiliary table: 8" in errors
+    assert not (tmp_path / "out/learning.csv").exists()
+    assert (tmp_path / "out/mine.csv").read_text() == "mine"
+
+    options = {"crossmodal": {"anchors": 3}}
+    modalities = modalities_of(language, imaging)
+    result = api.crossmodal(modalities, harmonizer="gls", splits=2, options=options)
+    pd.testing.assert_frame_equal(pd.read_csv("out/predictions.csv"), result.predictions)
+    for name in ("metrics", "pipelines", "aligner", "anchors"):
+        pd.testing.assert_frame_equal(pd.read_csv(f"out/{name}.csv"), getattr(result, name)())
+    assert pd.read_csv("out/rankings.csv").feature.tolist() == result.rankings().feature.tolist()
+    assert (tmp_path / "out/verdict.txt").read_text("utf-8").endswith(f"{result.verdict()}\n")
+
+    two_tables(both=(3, 7))[1].head(5).to_csv("imaging.csv", index=False)
+    assert mcidash(*command)[0] == 2
 
 
 def test_help_and_the_first_page_do_not_wait_for_torch():

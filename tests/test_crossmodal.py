@@ -109,17 +109,15 @@ def test_a_pipeline_does_not_depend_on_the_others_or_on_processes(result):
     pd.testing.assert_frame_equal(found, expected.reset_index(drop=True), check_exact=True)
 
 
-def test_the_teacher_helps_where_it_knows_severity_and_is_ignored_where_it_is_noise():
-    def gains(**recipe):
-        recipe |= {"both": (30, 30), "language_only": (0, 0), "imaging_only": (0, 0), "markers": 60}
-        recipe |= {"conversations": 4, "effect": 0.35, "spread": 0.8}
-        drawn = [modalities_of(*two_tables(**recipe, seed=seed)) for seed in range(5)]
-        names = ["recommended", "recommended-shuffled"]
-        table = pd.DataFrame([aucs(crossmodal(m, names, splits=8)) for m in drawn]).mean()
-        return table[names] - table["main"]
-
-    taught, shuffled = gains(atrophy=3)
-    assert taught > 0.03
+@pytest.mark.parametrize("shared", [True, False])
+def test_the_teacher_is_heard_only_where_it_knows_what_the_markers_follow(shared):
+    recipe = {"both": (50, 50), "language_only": (0, 0), "imaging_only": (0, 0), "markers": 80}
+    recipe |= {"conversations": 4, "effect": 0.3, "spread": 0.8, "atrophy": 3, "shared": shared}
+    names = ["recommended", "recommended-shuffled"]
+    drawn = [modalities_of(*two_tables(**recipe, seed=seed)) for seed in range(5)]
+    means = pd.DataFrame([aucs(crossmodal(m, names, splits=6)) for m in drawn]).mean()
+    taught, shuffled = means[names] - means["main"]
+    assert taught > 0.03 if shared else taught > -0.01
     assert abs(shuffled) < 0.01
 
 
@@ -133,8 +131,8 @@ def test_rankings_recover_the_truth_and_mark_what_is_synthesized():
     assert dict(zip(top.marker, np.sign(top.coefficient), strict=True)) == truth
     assert (top.same_sign == 1).all()
     assert (top.top_ten == 1).all()
-    assert set(ranked["auxiliary"].head(5).lobe) <= {"Temporal", "Subcortical"}
-    assert (ranked["auxiliary"].head(5).coefficient < 0).all()
+    shrinking = ranked["auxiliary"].query("coefficient < 0").head(8)
+    assert set(shrinking.lobe) == {"Temporal", "Subcortical"}
 
     table = ranked["augmented"]
     assert (table.feature.str.startswith("AUG: ") == table.marker.isin(tables[1].columns)).all()

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import scale
 
-from mcidash.api import evaluate, simulate_cohort
+from mcidash.api import evaluate, simulate_cohort, simulate_modalities
 from mcidash.cohort.demos import DEMOS, TRUE_MARKERS
 from mcidash.markers.catalog import PAPER_MARKERS
 from samples import COVARIATES, cohort_of, markers_of
@@ -15,10 +15,17 @@ from samples import COVARIATES, cohort_of, markers_of
 PAPER = DEMOS[1]
 
 
-@pytest.mark.parametrize("demo", DEMOS, ids=lambda demo: demo.file)
+@pytest.mark.parametrize("demo", DEMOS[:2], ids=lambda demo: demo.file)
 def test_the_files_are_what_the_generator_writes_and_say_so(demo):
     pd.testing.assert_frame_equal(pd.read_csv(demo.path), simulate_cohort(**demo.recipe))
     assert cohort_of(demo.path).notes[0].startswith("Simulated data")
+
+
+def test_the_crossmodal_files_are_what_the_generator_writes():
+    demo = DEMOS[2]
+    for name, table in zip((demo.file, demo.auxiliary), simulate_modalities(), strict=True):
+        pd.testing.assert_frame_equal(pd.read_csv(demo.path.with_name(name)), table)
+        assert cohort_of(table, covariates=()).simulated
 
 
 def test_the_paper_size_demo_has_the_papers_table_one_and_markers():

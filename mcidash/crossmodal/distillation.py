@@ -14,17 +14,20 @@ from mcidash.fitting.subjects import folds
 from mcidash.steps import Array, Params
 
 VOICES = np.array([0, 0.4, 1])  # how much of the teacher's severity goes into the target
+_PRIOR = np.array([1, 1.65, 1.65])  # of each voice, once the markers are seen to follow severity
 _LEAST_CREDIT = 0.02
-_LEAST_Z = 2  # a teacher must tell the diagnoses apart this clearly, in subjects it has not seen
+# In standard errors, among subjects left out: how clearly the teacher must tell diagnoses apart,
+# and how clearly the main markers must follow its severity within a diagnosis.
+_TEACHER_Z, _STUDENT_Z = 2, 1.25
 
 
 def fit(task: Task, alone: Params) -> Params:
     """`alone` is the fit of the main table by itself."""
     own, severity = task.own, _severity(task)
-    if not severity.any():
-        return alone | {"voice": np.zeros(1)}
     targets = [_soften(own.label, voice * severity) for voice in VOICES]
-    credit = detector.credit_for(_unseen_scores(own, targets), own.label)
+    credit = _credit(own, severity, targets)
+    if credit.argmax() == 0:
+        return alone | {"voice": np.zeros(1)}
     heard = np.flatnonzero(credit > _LEAST_CREDIT)
     credit = credit[heard] / credit[heard].sum()
     fits = [plain.learn(own, own.select(targets[i]), targets[i]) if i else alone for i in heard]
@@ -37,6 +40,23 @@ def fit(task: Task, alone: Params) -> Params:
     return blended | {"kept": kept, "voice": credit[None] @ VOICES[heard]}
 
 
+def _credit(side: Side, severity: Array, targets: list[Array]) -> Array:
+    """Each voice's share of the model. Listening to noise costs AUC, so doubt favours silence."""
+    silence, taught = np.eye(len(VOICES))[0], severity != 0
+    if not taught.any():
+        return silence
+    unseen = _unseen_scores(side, targets)
+    label, scores = side.label[taught], unseen[1, taught]
+    within = scores - (np.bincount(label, scores) / np.maximum(np.bincount(label), 1))[label]
+    if (
+        detector.correlation(within, severity[taught]) * np.sqrt(max(len(label) - 2, 0))
+        < _STUDENT_Z
+    ):
+        return silence
+    credit = _PRIOR * detector.credit_for(unseen, side.label)
+    return credit / credit.sum()
+
+
 def _severity(task: Task) -> Array:
     """Each subject's distance from their diagnosis's mean score, in gaps between the diagnoses.
 
@@ -47,7 +67,7 @@ def _severity(task: Task) -> Array:
     for fold in folds(label):
         centre = x[~fold].mean(axis=0)
         unseen[fold] = (x[fold] - centre) @ selective_ridge(x[~fold] - centre, label[~fold], 1)
-    if detector.correlation(unseen, label) * np.sqrt(len(label)) < _LEAST_Z:
+    if detector.correlation(unseen, label) * np.sqrt(len(label)) < _TEACHER_Z:
         return severity
     # Refitting on its own scores draws the teacher towards what the markers have in common.
     scores = x @ selective_ridge(x, x @ selective_ridge(x, label, 5), 5)
