@@ -1,1 +1,1 @@
-"""Closed-form parts that harmonizers and classifiers share."""
+"""Parts that harmonizers, classifiers and crossmodal pipelines share."""

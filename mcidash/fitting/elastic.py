@@ -2,6 +2,7 @@
 
 Folds, subsamples and penalties differ only in their row weights and two numbers, so a step of all
 of them is two matrix products. The method is FISTA, restarted whenever it overshoots.
+It is fast only with columns of like scale and some L2 penalty, which `classify.elasticnet` lacks.
 """
 
 import numpy as np

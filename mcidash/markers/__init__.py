@@ -1,1 +1,1 @@
-"""What the language markers are."""
+"""What the language and imaging markers are."""
