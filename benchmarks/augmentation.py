@@ -20,10 +20,23 @@ SIZES: dict[str, dict[str, Any]] = {
 }
 
 
+def transcribed_auc(result: api.CrossmodalResult) -> float:
+    people = result.modalities.subjects
+    language, imaging = (c.markers.set_index(c.subject) for c in result.modalities.cohorts)
+    label = pd.Series(people.label.array, people.subject)
+    splits = result.predictions.groupby("split").subject.unique().items()
+    return float(
+        np.mean(
+            [transcription.subject_auc(language, imaging, label, held, s) for s, held in splits]
+        )
+    )
+
+
 def main() -> None:
     parser = cohorts.seeded(__doc__)
     parser.add_argument("--size", choices=SIZES, default="paper")
     parser.add_argument("--splits", type=int, default=100)
+    parser.add_argument("--cohorts", type=int, default=30, help="for comparing the AUC")
     arguments = parser.parse_args()
     tables = api.simulate_modalities(**SIZES[arguments.size], seed=arguments.seed)
     modalities = cohorts.paired(*tables)
@@ -32,7 +45,6 @@ def main() -> None:
     start = time.perf_counter()
     result = api.crossmodal(modalities, ["augmented"], splits=arguments.splits)
     seconds = {"Python, augmented": time.perf_counter() - start}
-    aucs = result.metrics().query("level == 'subject' and metric == 'auc'")["mean"]
     with TemporaryDirectory() as folder:
         files = [str(Path(folder, name)) for name in ("language.csv", "imaging.csv")]
         for table, file in zip(tables, files, strict=True):
@@ -42,20 +54,23 @@ def main() -> None:
         seconds["Command, augmented"] = timed([*command, "--pipeline", "augmented"])[0]
         seconds["Command, all 11 pipelines"] = timed(command)[0]
 
-    language, imaging = (c.markers.set_index(c.subject) for c in modalities.cohorts)
-    label = pd.Series(modalities.subjects.label.array, modalities.subjects.subject)
-    splits = result.predictions.groupby("split").subject.unique()
     start = time.perf_counter()
-    found = [
-        transcription.subject_auc(language, imaging, label, held, split)
-        for split, held in splits.items()
-    ]
+    transcribed_auc(result)
     baseline = time.perf_counter() - start
-    print(
-        f"Transcription: {baseline:.1f} s, AUC {np.mean(found):.3f}; mcidash's {aucs.iloc[1]:.3f}"
-    )
+    print(f"Transcription: {baseline:.1f} s")
     for name, taken in seconds.items():
         print(f"{name}: {taken:.1f} s, {baseline / taken:.1f}×")
+
+    aucs = []
+    for seed in range(arguments.seed + 1, arguments.seed + 1 + arguments.cohorts):
+        tables = api.simulate_modalities(**SIZES[arguments.size], seed=seed)
+        result = api.crossmodal(cohorts.paired(*tables), ["augmented"], splits=5)
+        own = result.metrics().set_index(["pipeline", "level", "metric"])["mean"]
+        aucs.append((own["augmented", "subject", "auc"], transcribed_auc(result)))
+    table = pd.DataFrame(aucs, columns=["mcidash", "transcription"])
+    table["difference"] = table.mcidash - table.transcription
+    print(f"Subject AUC in {len(table)} more cohorts")
+    print(table.agg(["mean", "sem"]).round(3))
 
 
 if __name__ == "__main__":

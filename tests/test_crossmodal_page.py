@@ -62,7 +62,7 @@ def test_from_two_uploads_to_the_ranking_of_augmented_features(page, tmp_path):
         line = page.get_by_role("row").filter(has_text="InterConFusion")
         expect(line).to_contain_text(f"10 subjects{auc['mean']['InterConFusion']:.2f} ±")
         view(page, "Controls")
-        expect(page.get_by_text("Rows that matched nobody")).to_be_visible()
+        expect(page.get_by_text("Rows given the plain average")).to_be_visible()
 
         view(page, "Rankings")
         fill(page, "Features to show", 50)

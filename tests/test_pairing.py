@@ -37,8 +37,20 @@ def test_who_has_what_is_counted_and_named(tables):
         lambda t: t.rename(columns={"subject": "scan"}),
         lambda t: t.assign(diagnosis=t.diagnosis.str.lower()),
         lambda t: t.assign(age=80 + t.index % 7),
+        lambda t: t.assign(Age=80 + t.index % 7, MMSE=20 + t.index % 9, visit=t.index % 2),
+        lambda t: t.rename(columns={"diagnosis": "Group"}),
+        lambda t: t.assign(subject="sub-" + t.subject + "_ses-01"),
     ],
-    ids=["case", "BIDS", "another id column", "diagnosis's case", "a covariate"],
+    ids=[
+        "case",
+        "BIDS",
+        "another id column",
+        "diagnosis's case",
+        "a covariate",
+        "facts",
+        "Group",
+        "session",
+    ],
 )
 def test_another_spelling_gives_the_same_pairs(tables, change):
     clean, found = modalities_of(*tables), modalities_of(tables[0], change(tables[1]))
@@ -90,12 +102,28 @@ def test_ids_that_nearly_match_are_pointed_out(tables):
         modalities_of(language, imaging.assign(subject=imaging.subject + "_mri"))
 
 
-def test_a_second_scan_under_another_id_is_refused(tables):
+@pytest.mark.parametrize("end", ["_year2", "b"])
+def test_a_second_scan_under_another_id_is_refused(tables, end):
     language, imaging = tables
     first = both_of(*tables)[0]
-    again = imaging[imaging.subject == first].assign(subject=f"{first}_year2")
-    with pytest.raises(InputError, match=f'"{first}" and "{first}_year2" look like one person'):
+    again = imaging[imaging.subject == first].assign(subject=f"{first}{end}")
+    with pytest.raises(InputError, match=f'"{first}" and "{first}{end}" look like one person'):
         modalities_of(language, pd.concat([imaging, again]))
+
+
+def test_sessions_are_rows_of_one_subject(tables):
+    language, imaging = tables
+    scans = pd.concat([imaging.assign(subject=imaging.subject + f"_ses-{n}") for n in (1, 2)])
+    people = modalities_of(language, scans).subjects
+    assert people.auxiliary_rows.value_counts().to_dict() == {2: 22, 0: 6}
+
+
+def test_another_coding_of_the_diagnosis_is_refused_unless_ignored(tables):
+    language, imaging = tables
+    imaging["diagnosis"] = (imaging.diagnosis == "MCI").astype(int)
+    with pytest.raises(InputError, match="Spell the diagnoses alike"):
+        modalities_of(language, imaging)
+    assert modalities_of(language, imaging, exclude="diagnosis").auxiliary.subject.nunique() == 14
 
 
 def test_a_blank_row_means_that_the_subject_lacks_the_modality(tables):
@@ -105,15 +133,13 @@ def test_a_blank_row_means_that_the_subject_lacks_the_modality(tables):
     assert first not in set(modalities_of(language, imaging).both.subject)
 
 
-def test_a_coded_diagnosis_is_no_auxiliary_marker_and_a_strong_region_is(tables):
+def test_a_coded_diagnosis_is_no_auxiliary_marker_and_a_strong_measure_is(tables):
     language, imaging = tables
     code = (imaging.diagnosis == "MCI").astype(int)
-    imaging = imaging.assign(
-        **{"cdr": code, "Left-Hippocampus": 4000 - 1000 * code + imaging.index}
-    )
+    imaging = imaging.assign(**{"stage": code, "amyloid": 4000 - 1000 * code + imaging.index})
     markers = modalities_of(language, imaging).auxiliary.markers
-    assert "cdr" not in markers
-    assert "Left-Hippocampus" in markers
+    assert "stage" not in markers
+    assert "amyloid" in markers
 
 
 def test_the_papers_shape_holds_out_four_and_four_of_those_with_both():

@@ -1,14 +1,15 @@
 """What the auxiliary table's columns are for, and a first guess at it."""
 
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 import pandas as pd
 from pydantic import BaseModel
 
-from mcidash.cohort import matching
 from mcidash.cohort.imaging import Auxiliary
-from mcidash.cohort.roles import Roles, propose_roles
-from mcidash.cohort.values import as_text
+from mcidash.cohort.roles import Roles, levels, named_as_diagnoses, propose_roles
+from mcidash.cohort.tables import all_columns
+from mcidash.cohort.values import as_text, id_key, match_key
 from mcidash.errors import InputError, listing
 
 
@@ -22,19 +23,41 @@ class AuxiliaryRoles(BaseModel, frozen=True):
 
 
 def propose_auxiliary_roles(
-    auxiliary: Auxiliary, main: pd.DataFrame, roles: Roles
+    auxiliary: Auxiliary, main: pd.DataFrame, subjects: pd.DataFrame | None, roles: Roles
 ) -> AuxiliaryRoles:
-    guess, subject = propose_roles(auxiliary.table), auxiliary.subject
+    """What `pair` would settle on by itself, for the user to see."""
+    subject = auxiliary.subject
     if subject is None and roles.subject is not None:
         with suppress(InputError):
-            subject = id_column(
-                auxiliary.table, roles.subject, as_text(main[roles.subject]).dropna()
-            )
-    subject = subject or guess.subject
-    label = roles.label if roles.label in auxiliary.table else guess.label
-    ignored = [*guess.assigned, *guess.exclude]
-    exclude = tuple(name for name in ignored if name not in (subject, label))
-    return AuxiliaryRoles(subject=subject, label=label, exclude=exclude)
+            ids = as_text(main[roles.subject]).dropna()
+            subject = id_column(auxiliary.table, roles.subject, ids)
+    label = roles.label and label_column(auxiliary.table, roles.label, main, subjects)
+    return AuxiliaryRoles(subject=subject, label=label)
+
+
+def label_column(
+    auxiliary: pd.DataFrame, name: str, main: pd.DataFrame, subjects: pd.DataFrame | None
+) -> str | None:
+    """The column of the same name, or else one that holds the same diagnoses in words.
+
+    Codes under another name say nothing: 1 may be the other diagnosis there.
+    """
+    if same := same_names(auxiliary, [name]):
+        return name if name in same else same[0]
+    if name not in all_columns(main, subjects):
+        return None
+    words = {match_key(value) for value in levels(name, main, subjects)}
+    for column in named_as_diagnoses(auxiliary):
+        own = {match_key(value) for value in levels(column, auxiliary, None)}
+        if own >= words and not any(word.isdigit() for word in own):
+            return column
+    return None
+
+
+def same_names(table: pd.DataFrame, names: Iterable[str]) -> list[str]:
+    """The table's columns with one of these names, in any case."""
+    folded = {name.casefold() for name in names}
+    return [column for column in table if column.casefold() in folded]
 
 
 def id_column(auxiliary: pd.DataFrame, name: str, ids: pd.Series) -> str:
@@ -44,9 +67,9 @@ def id_column(auxiliary: pd.DataFrame, name: str, ids: pd.Series) -> str:
     """
     if name in auxiliary:
         return name
-    wanted, found = {matching.shared_key(text) for text in ids.unique()}, []
+    wanted, found = {id_key(text) for text in ids.unique()}, []
     for column, cells in auxiliary.items():
-        if not wanted.isdisjoint(map(matching.shared_key, as_text(cells).dropna().unique())):
+        if not wanted.isdisjoint(map(id_key, as_text(cells).dropna().unique())):
             found.append(column)
     named = propose_roles(auxiliary).subject
     if named and (named in found or not found):
@@ -58,3 +81,11 @@ def id_column(auxiliary: pd.DataFrame, name: str, ids: pd.Series) -> str:
             f'{listing(ids.unique()[:3])}. Name the column, or call it "{name}".'
         )
     return found[0]
+
+
+@contextmanager
+def about_the_auxiliary_table() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Auxiliary table. {error}") from error

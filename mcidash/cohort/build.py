@@ -11,7 +11,7 @@ from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
 from mcidash.cohort.leaks import check_covariate, check_not_recordings
 from mcidash.cohort.read import read_table, tidy
 from mcidash.cohort.roles import Roles, roles_from
-from mcidash.cohort.screen import constant_within_subjects, screen
+from mcidash.cohort.screen import constant_within_subjects, screen, screen_auxiliary
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
@@ -51,7 +51,7 @@ def build_cohort(
 ) -> tuple[Cohort, dict[str, str]]:
     """The cohort, and the numeric columns that screening objects to, with the reasons.
 
-    An `auxiliary` table is expected to have one row for each subject.
+    An `auxiliary` table is expected to have one row for each subject, and is screened as such.
     """
     if roles.subject is None or roles.label is None or roles.positive is None:
         raise InputError("Name the subject column, the diagnosis column and the impaired value.")
@@ -82,7 +82,7 @@ def build_cohort(
     if text := [name for name in free if name not in numeric]:
         notes.append(f"Not used as markers, because they hold text: {listing(text)}.")
     markers = pd.DataFrame({name: as_numbers(rows[name]) for name in numeric}, index=rows.index)
-    objections = screen(markers, subject, label)
+    objections = (screen_auxiliary if auxiliary else screen)(markers, subject, label)
     set_aside = [name for name in objections if name not in roles.keep]
     for reason in dict.fromkeys(objections[name] for name in set_aside):
         names = [name for name in set_aside if objections[name] == reason]

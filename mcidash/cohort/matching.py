@@ -5,30 +5,35 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from mcidash.cohort.values import match_key
+from mcidash.cohort.values import id_key, match_key
 from mcidash.errors import InputError, listing
 
-
-def shared_key(text: str) -> str:
-    """Imaging tools put "sub-" before an id, which the clinic's tables lack."""
-    return match_key(match_key(text).removeprefix("sub-"))
+_SESSION = re.compile(r"_ses-[^\W_]+$", re.IGNORECASE)
+_PART = re.compile(r"[-_ .]|(?<=\d)(?=[^\W\d_])")  # where a suffix can begin
 
 
 def respell(ids: pd.Series, like: Collection[str]) -> pd.Series:
-    """The ids, each in the spelling of `like` where it has that subject."""
-    spelled = {shared_key(text): text for text in like}
-    return ids.map({text: spelled.get(shared_key(text), text) for text in ids.unique()})
+    """The ids, each in the spelling of `like` where it has that subject.
+
+    BIDS sessions, such as S01_ses-2, are rows of one subject.
+    """
+    spelled, found = {id_key(text): text for text in like}, {}
+    for text in ids.unique():
+        person = text if id_key(text) in spelled else _SESSION.sub("", text)
+        found[text] = spelled.setdefault(id_key(person), person)
+    return ids.map(found)
 
 
 def check_second_names(ids: Collection[str], paired: Collection[str]) -> None:
     """A held-out subject's second scan, under an id of its own, would be trained on."""
     known = {_loose(text): text for text in paired}
     for text in sorted(set(ids) - set(paired)):
-        stems = [text, *(text[: cut.start()] for cut in re.finditer(r"[-_ .]", text))]
+        stems = [text, *(text[: cut.start()] for cut in _PART.finditer(text))]
         if person := next((known[key] for key in map(_loose, stems) if key in known), None):
             raise InputError(
                 f'The ids "{person}" and "{text}" look like one person, who would then be both '
-                "tested and trained on. Give all of a subject's rows one id, or make the ids "
+                "tested and trained on. Give all of a subject's rows one id, ending a "
+                'second scan\'s in "_ses-2" if need be. If they are two people, make the ids '
                 "clearly different."
             )
 
@@ -61,4 +66,4 @@ def look_alikes(first: Collection[str], second: Collection[str]) -> str:
 
 def _loose(text: str) -> str:
     """An id's words and numbers, whatever stands between them."""
-    return " ".join(map(match_key, re.findall(r"\d+|[^\W\d_]+", shared_key(text)))) or text
+    return " ".join(map(match_key, re.findall(r"\d+|[^\W\d_]+", id_key(text)))) or text

@@ -1,24 +1,28 @@
 """A main and an auxiliary table, and their column roles, to checked Modalities."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from mcidash.cohort import matching
-from mcidash.cohort.auxiliary_roles import AuxiliaryRoles, id_column
-from mcidash.cohort.build import MIN_SUBJECTS_PER_CLASS, as_table, build_cohort, diagnoses
+from mcidash.cohort.auxiliary_roles import (
+    AuxiliaryRoles,
+    about_the_auxiliary_table,
+    id_column,
+    label_column,
+    same_names,
+)
+from mcidash.cohort.build import MIN_SUBJECTS_PER_CLASS, as_table, build_cohort
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.cohort.imaging import Auxiliary, read_auxiliary
 from mcidash.cohort.modalities import Modalities
-from mcidash.cohort.read import tidy
+from mcidash.cohort.read import SeveralSheetsError, tidy
 from mcidash.cohort.roles import Roles, roles_from
+from mcidash.cohort.shared_diagnoses import shared_diagnoses, undiagnosed_notes
 from mcidash.cohort.tables import Tables, all_columns
-from mcidash.cohort.values import as_text, match_key
 from mcidash.errors import InputError, listing
-from mcidash.markers.anatomy import describe
 
 _PAIRED = "Crossmodal analysis needs at least {} subjects of each diagnosis who are in both tables."
 
@@ -48,7 +52,13 @@ def load_modalities(
         second = Auxiliary(tidy(auxiliary), None, ())
     else:
         paths = [auxiliary] if isinstance(auxiliary, str | Path) else auxiliary
-        second = read_auxiliary(paths, auxiliary_sheet)
+        try:
+            second = read_auxiliary(paths, auxiliary_sheet)
+        except SeveralSheetsError as error:
+            raise InputError(
+                f"The auxiliary workbook has several sheets: {listing(error.sheets)}. Name the "
+                "auxiliary sheet to use."
+            ) from error
     return pair(
         as_table(main, sheet),
         None if subjects is None else as_table(subjects),
@@ -70,101 +80,64 @@ def pair(
     """The modalities, and the auxiliary columns that screening objects to, with the reasons."""
     assert roles.subject is not None
     assert roles.label is not None
-    first = Tables(main, subjects, roles.subject)
-    with _about_the_auxiliary_table():
-        auxiliary = _named_alike(auxiliary, own, roles, first.ids)
-    if absent := {*roles.assigned, *roles.exclude, *roles.keep} - set(auxiliary):
-        first.require(sorted(absent))
-    known = _diagnoses(first, Tables(auxiliary, None, roles.subject), roles.label)
+    first, here = Tables(main, subjects, roles.subject), all_columns(main, subjects)
+    with about_the_auxiliary_table():
+        auxiliary = _named_alike(auxiliary, own, roles, first)
+    anywhere = Tables(auxiliary, pd.DataFrame(columns=here), roles.subject)
+    anywhere.require([*roles.assigned, *roles.exclude, *roles.keep])
+    known = shared_diagnoses(first, Tables(auxiliary, None, roles.subject), roles.label)
     ids = first.ids, auxiliary[roles.subject]
-    paired = set(ids[0]) & set(ids[1])
-    matching.check_second_names({*ids[0], *ids[1]}, paired)
+    matching.check_second_names({*ids[0], *ids[1]}, set(ids[0]) & set(ids[1]))
 
-    here = all_columns(main, subjects)
+    lists = {
+        role: tuple(name for name in getattr(roles, role) if name in here)
+        for role in ("covariates", "exclude", "keep")
+    }
     main_roles = roles.model_copy(
-        update={
-            role: tuple(name for name in getattr(roles, role) if name in here)
-            for role in ("covariates", "exclude", "keep")
-        }
-        | {"site": roles.site if roles.site in here else None}
+        update=lists | {"site": roles.site if roles.site in here else None}
     )
     cohort, _ = build_cohort(main.assign(**{roles.label: ids[0].map(known)}), subjects, main_roles)
     cohort = _measured(cohort)
     _check_enough(cohort, ids[1])
 
-    ignored = (*roles.covariates, roles.site or "", *roles.exclude, *own.exclude)
-    anatomical = [name for name in auxiliary if describe(name)]  # measured, however strong
+    attributes = [*roles.covariates, *filter(None, [roles.site])]
     own_roles = Roles(
         subject=roles.subject,
         label=roles.label,
         positive=cohort.positive,
-        exclude=tuple(name for name in ignored if name in auxiliary),
-        keep=tuple(name for name in (*roles.keep, *own.keep, *anatomical) if name in auxiliary),
+        exclude=(*same_names(auxiliary, [*attributes, *roles.exclude, *own.exclude]),),
+        keep=tuple(name for name in (*roles.keep, *own.keep) if name in auxiliary),
     )
-    with _about_the_auxiliary_table():
+    with about_the_auxiliary_table():
         table = auxiliary.assign(**{roles.label: ids[1].map(known)})
         second, objections = build_cohort(table, None, own_roles, auxiliary=True)
     second = _measured(second)
     _check_enough(cohort, second.subject)
+
     said = [f"Auxiliary table. {n}" for n in (*notes, *second.notes) if n != SIMULATED_NOTE]
+    said += undiagnosed_notes(ids[0], ids[1], known, roles.label)
+    if unusable := [name for name in attributes if name not in here]:
+        said.append(f"No harmonizer can use {listing(unusable)}, which the main table lacks.")
+    if twice := [name for name in second.markers if name in cohort.markers]:
+        said.append(f"Both tables have {listing(twice)}. Check that they are different measures.")
     said += matching.unmatched_notes(cohort.subject.unique(), second.subject.unique())
-    if lost := set(ids[1][ids[1].map(known).isna()]):
-        said += [
-            f'To use the other {len(lost)} auxiliary subject(s), give their diagnoses in a column "'
-            f'{roles.label}" of the auxiliary table, or in the table of subjects.'
-        ]
-        if similar := matching.look_alikes(sorted(set(ids[0]) - paired), sorted(lost)):
-            said += [f"Not matched, though their ids look alike: {similar}."]
-    objections = {name: why for name, why in objections.items() if name not in anatomical}
     return Modalities(cohort, replace(second, notes=tuple(said))), objections
 
 
-@contextmanager
-def _about_the_auxiliary_table() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"Auxiliary table. {error}") from error
-
-
 def _named_alike(
-    auxiliary: pd.DataFrame, own: AuxiliaryRoles, roles: Roles, ids: pd.Series
+    auxiliary: pd.DataFrame, own: AuxiliaryRoles, roles: Roles, main: Tables
 ) -> pd.DataFrame:
     """With the main table's names for the id and diagnosis columns, and its spelling of ids."""
-    assert roles.subject is not None
-    source = Tables(auxiliary, None, own.subject or id_column(auxiliary, roles.subject, ids))
-    columns = {roles.subject: matching.respell(source.ids, ids.unique())}
-    if own.label:
-        source.require([own.label])
-        columns[str(roles.label)] = auxiliary[own.label]
-    return auxiliary.drop(columns=[source.subject_column, own.label], errors="ignore").assign(
-        **columns
-    )
-
-
-def _diagnoses(main: Tables, auxiliary: Tables, label: str) -> pd.Series:
-    """By subject id, from whichever table gives one."""
-    given = {}
-    if label in all_columns(main.main, main.subjects):
-        given["main table"] = diagnoses(main, label).groupby(main.ids).first()
-    if label in auxiliary.main:
-        with _about_the_auxiliary_table():
-            given["auxiliary table"] = diagnoses(auxiliary, label).groupby(auxiliary.ids).first()
-    if main.subjects is not None and label in main.subjects:
-        people = main.subjects[[main.subjects_key, label]].dropna()
-        ids = matching.respell(as_text(people[main.subjects_key]).dropna(), auxiliary.ids.unique())
-        listed = Tables(people.loc[ids.index].assign(**{main.subjects_key: ids}), None, ids.name)
-        given["table of subjects"] = diagnoses(listed, label).groupby(listed.ids).first()
-    table = pd.DataFrame(given)
-    table = table[table.index.isin([*main.ids.unique(), *auxiliary.ids.unique()])]
-    torn = table[table.map(match_key, na_action="ignore").nunique(axis=1) > 1]
-    if len(torn):
-        says = " and ".join(f'"{v}" in the {where}' for where, v in torn.iloc[0].dropna().items())
-        raise InputError(
-            f"The tables disagree on the diagnosis of {len(torn)} subject(s): "
-            f'{listing(torn.index, 20)}. For example, "{torn.index[0]}" is {says}.'
-        )
-    return table.bfill(axis=1).iloc[:, 0]
+    subject, label = main.subject_column, str(roles.label)
+    source = Tables(auxiliary, None, own.subject or id_column(auxiliary, subject, main.ids))
+    columns = {subject: matching.respell(source.ids, main.ids.unique())}
+    diagnosis = own.label or label_column(auxiliary, label, main.main, main.subjects)
+    replaced = [source.subject_column, label]
+    if diagnosis and diagnosis not in (*roles.exclude, *own.exclude):
+        source.require([diagnosis])
+        columns[label] = auxiliary[diagnosis]
+        replaced.append(diagnosis)
+    return auxiliary.drop(columns=replaced, errors="ignore").assign(**columns)
 
 
 def _measured(cohort: Cohort) -> Cohort:

@@ -55,6 +55,7 @@ _LABEL = ["diagnosis", "dx", "label", "class", "status", "group", "normcog", "mc
 _COVARIATE = ["age", "sex", "gender", "male", "female", "education", "educ", "edu"]
 _SITE = ["site", "centre", "center", "clinic", "scanner"]
 _BOOKKEEPING = r"(.* )?id|index|(session|visit|recording|conversation|task|trial|row)( no| num\w*)?"
+_CLINICAL = ["mmse", "moca", "cdr", "cdrsb", "adas", "faq", "npi", "gds", "updrs"]
 _IMPAIRED = {
     "mci", "amci", "ad", "dementia", "impaired", "patient", "case", "pd", "p", "probablead",
 }  # fmt: skip
@@ -69,6 +70,22 @@ def _named(columns: Iterable[str], words: list[str]) -> list[str]:
     """Columns whose name has one of the words: earlier words first, then shorter names."""
     ranked = sorted(columns, key=lambda name: len(_words(name)))
     return list(dict.fromkeys(name for word in words for name in ranked if word in _words(name)))
+
+
+def named_as_diagnoses(columns: Iterable[str]) -> list[str]:
+    return _named(columns, _LABEL)
+
+
+def describing(columns: Sequence[str]) -> list[str]:
+    """The columns named like demographics, bookkeeping, a diagnosis or a clinical score."""
+    telling, found = {*_LABEL, *_COVARIATE, *_SITE, *_CLINICAL}, []
+    for name in columns:
+        words = _words(name)  # a long name, such as "sex hormone binding globulin", is a marker's
+        if (telling & set(words) and len(words) <= 3) or re.fullmatch(
+            _BOOKKEEPING, " ".join(words)
+        ):
+            found.append(name)
+    return found
 
 
 def levels(name: str, main: pd.DataFrame, subjects: pd.DataFrame | None) -> list[str]:

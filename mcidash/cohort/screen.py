@@ -5,17 +5,38 @@ from math import comb
 import numpy as np
 import pandas as pd
 
+from mcidash.cohort.roles import describing
+
+_GIVEAWAY = "it gives the diagnosis away without a single error"
+_MOST_CODES = 6
+
 
 def screen(markers: pd.DataFrame, subject: pd.Series, label: pd.Series) -> dict[str, str]:
     """The columns to set aside, each with its reason."""
-    reasons = dict.fromkeys(
-        giveaways(markers, subject, label), "it gives the diagnosis away without a single error"
-    )
+    reasons = dict.fromkeys(giveaways(markers, subject, label), _GIVEAWAY)
     for name, column in markers.items():
         if name.startswith("Unnamed: ") or _counts_rows(column):
             reasons[name] = "it looks like a row number"
         elif column.isna().all():
             reasons[name] = "it is empty"
+    return reasons
+
+
+def screen_auxiliary(markers: pd.DataFrame, subject: pd.Series, label: pd.Series) -> dict[str, str]:
+    """A scan may well separate the diagnoses of a few subjects, so only codes count as giveaways.
+
+    Exports of scans come with demographics and test scores, which would pass for imaging.
+    """
+    reasons = {
+        name: reason
+        for name, reason in screen(markers, subject, label).items()
+        if reason != _GIVEAWAY or markers[name].nunique() <= _MOST_CODES
+    }
+    described = describing(list(markers))
+    if len(described) < markers.shape[1]:  # or they are what the table is about
+        reasons |= dict.fromkeys(
+            described, "it is named like a fact about the subject or the visit"
+        )
     return reasons
 
 

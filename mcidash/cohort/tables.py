@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from mcidash.cohort.values import as_categories, as_numbers, as_text, is_numeric, match_key
+from mcidash.cohort.values import as_categories, as_numbers, as_text, id_key, is_numeric, match_key
 from mcidash.errors import InputError, listing
 
 
@@ -52,7 +52,7 @@ class Tables:
 
     @cached_property
     def _keys(self) -> pd.Series:
-        return self.ids.map({spelling: match_key(spelling) for spelling in self.ids.unique()})
+        return self.ids.map({spelling: id_key(spelling) for spelling in self.ids.unique()})
 
     @cached_property
     def subjects_key(self) -> str:
@@ -61,7 +61,7 @@ class Tables:
         wanted = set(self._keys)
         names = [self.subject_column] if self.subject_column in self.subjects else self.subjects
         found = {
-            name: len(wanted & {match_key(text) for text in as_text(self.subjects[name]).dropna()})
+            name: len(wanted & {id_key(text) for text in as_text(self.subjects[name]).dropna()})
             for name in names
         }
         best = [name for name, count in found.items() if count == max(found.values())]
@@ -117,7 +117,7 @@ class Tables:
 
     def _join(self, name: str, cells: pd.Series) -> pd.Series:
         assert self.subjects is not None
-        keys = as_text(self.subjects[self.subjects_key]).map(match_key, na_action="ignore")
+        keys = as_text(self.subjects[self.subjects_key]).map(id_key, na_action="ignore")
         pairs = pd.DataFrame({"key": keys, "value": cells}).dropna().drop_duplicates()
         pairs = pairs[pairs.key.isin(self._keys.unique())]
         if (twice := pairs.key.duplicated()).any():

@@ -23,6 +23,11 @@ def match_key(text: str) -> str:
     return whole[1] if whole else text
 
 
+def id_key(text: str) -> str:
+    """The same between tables, of which one may put "sub-" before every id, as BIDS does."""
+    return match_key(match_key(text).removeprefix("sub-"))
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Cells as text, with NaN for the ones that say they are missing."""
     text = column.astype("str")

@@ -87,11 +87,14 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     count, highest = len(modalities.paired_codes), gains.high.max()
     if highest > _NOTICEABLE:
         details.append(
-            f"With {count:,} subjects in both tables, we can't rule out a gain of {highest:.2f}."
+            f"This run, on {count:,} subjects with both, can't rule out a gain of {highest:.2f}."
         )
     if gains.difference.max() < _NOTICEABLE:
         return Verdict("no sign", f"No sign that {other} helps a model of {main}.", tuple(details))
-    doubt = "the shuffled control does not confirm it" if len(better) else "it may be chance"
+    doubt = "it may be chance"
+    if len(better):
+        ran = len(better.intersection(checks.index))
+        doubt = f"its shuffled control {'does not confirm it' if ran else 'was not run'}"
     headline = (
         f"We can't tell whether {other} helps a model of {main}. There is a gain, but {doubt}."
     )

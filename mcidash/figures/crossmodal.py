@@ -103,4 +103,6 @@ def aligner_table(scores: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFra
         (f"{titles[row.pipeline]}\n{row.pipeline}", with_interval(row), f"{row.no_anchor:.0%}")
         for row in scores.itertuples()
     ]
-    return pd.DataFrame(lines, columns=["Pipeline", "Aligner's AUC", "Rows that matched nobody"])
+    return pd.DataFrame(
+        lines, columns=["Pipeline", "Aligner's AUC", "Rows given the plain average"]
+    )

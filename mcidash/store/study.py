@@ -121,7 +121,7 @@ class Study:
 
     def set_auxiliary(self, name: str, auxiliary: Auxiliary) -> None:
         """Add or replace the second table of markers."""
-        roles = propose_auxiliary_roles(auxiliary, self.tables()[0], self.info().roles)
+        roles = propose_auxiliary_roles(auxiliary, *self.tables(), self.info().roles)
         write_atomically(self.folder / "auxiliary.parquet", auxiliary.table.to_parquet())
         self._update(auxiliary=AuxiliaryInfo(name=name, roles=roles, notes=auxiliary.notes))
 

@@ -131,7 +131,8 @@ def _controls(shown: Shown, modalities: Modalities) -> None:
         st.caption(
             "The aligner chooses whom a subject borrows from. Its AUC is for telling a held-out "
             "subject's own two rows from a pair of different diagnoses. Near 0.5, it has learned "
-            "nothing that carries over, and the synthesized markers say little about the subject."
+            "nothing that carries over, and the synthesized markers say little about the subject. "
+            "A row that it pairs with no one gets the plain average of all."
         )
         scores = shown.run.inspection("aligner")
         titles = {name: kind.describe(modalities) for name, kind in PIPELINES.items()}

@@ -119,5 +119,5 @@ def _text(pieces: Sequence[Piece], subjects: list[list[str]], order: list[str]) 
 def _conflict(subject: str, name: str, one: tuple[str, str], other: tuple[str, str]) -> InputError:
     return InputError(
         f'Subject "{subject}" has two values of "{name}": {one[1]} in "{one[0]}" and {other[1]} in '
-        f'"{other[0]}". Keep one scan and one set of results for each subject.'
+        f'"{other[0]}". Keep one, or give two scans ids that end in "_ses-1" and "_ses-2".'
     )
