@@ -61,6 +61,8 @@ def main() -> None:
     for name, taken in seconds.items():
         print(f"{name}: {taken:.1f} s, {baseline / taken:.1f}×")
 
+    if not arguments.cohorts:
+        return
     aucs = []
     for seed in range(arguments.seed + 1, arguments.seed + 1 + arguments.cohorts):
         tables = api.simulate_modalities(**SIZES[arguments.size], seed=seed)
