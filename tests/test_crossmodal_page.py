@@ -44,8 +44,8 @@ def test_from_two_uploads_to_the_ranking_of_augmented_features(page, tmp_path):
         page.goto(url)
         expect(page.get_by_role("heading", name="Upload your own")).to_be_visible()
         upload(page, tmp_path / "language.csv")
-        press(page, "Confirm and go to Train")
-        go(page, "Crossmodal")
+        press(page, "Add MRI or other markers")
+        expect(page.get_by_text("Add a table with the same subject ids")).to_be_visible()
         upload(page, tmp_path / "few.csv")
         expect(page.get_by_test_id("stAlert")).to_contain_text("at least 4 subjects")
         press(page, "Remove it")
@@ -74,7 +74,7 @@ def test_from_two_uploads_to_the_ranking_of_augmented_features(page, tmp_path):
         pd.testing.assert_frame_equal(download(page, "Download CSV")[columns], expected[columns])
 
         view(page, "Brain regions")
-        choose(page, "Model", "Main table with synthesized imaging")
+        choose(page, "Model", "Main data with synthesized imaging")
         expect(page.locator(".js-plotly-plot").first).to_contain_text("synthesized markers")
         view(page, "One subject")
         first = result.anchors().iloc[0]

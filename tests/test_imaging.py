@@ -276,7 +276,7 @@ def test_ordinary_tables_join_and_strangers_are_noted():
     found = parse({
         "a.csv": "subject,tau\nA,1.5\nB,2.5\nC,3\n",
         "b.csv": "code,dx\nb,MCI\na,NL\nc,NL\n",
-        "c.csv": "id,x\nsub-A,1\n",
+        "c.csv": "id,x\nZ,1\n",
     })  # fmt: skip
     assert rows(found)["B"] == {"tau": 2.5, "dx": "MCI"}
     assert found.notes[0].startswith('Left out "c.csv"')

@@ -118,6 +118,24 @@ def test_sessions_are_rows_of_one_subject(tables):
     assert people.auxiliary_rows.value_counts().to_dict() == {2: 22, 0: 6}
 
 
+def test_bids_connectomes_take_their_diagnoses_from_a_table_beside_them(tables, tmp_path):
+    language, imaging = tables
+    imaging[["subject", "diagnosis"]].assign(weight=imaging.index % 5).to_csv(
+        tmp_path / "dx.csv", index=False
+    )
+    rng = np.random.default_rng(0)
+    for subject in imaging.subject:
+        for session in (1, 2):
+            np.savetxt(
+                tmp_path / f"sub-{subject}_ses-{session}_connectome.txt", rng.poisson(9, (5, 5))
+            )
+    modalities = modalities_of(language, tmp_path)
+    assert modalities.subjects.auxiliary_rows.value_counts().to_dict() == {2: 22, 0: 6}
+    assert modalities.auxiliary.markers.notna().all(axis=None)
+    assert modalities.auxiliary.subject_labels.sum() == 12
+    assert modalities.names[1] == "imaging"
+
+
 def test_another_coding_of_the_diagnosis_is_refused_unless_ignored(tables):
     language, imaging = tables
     imaging["diagnosis"] = (imaging.diagnosis == "MCI").astype(int)

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import time
 
 import pandas as pd
@@ -8,18 +7,15 @@ import psutil
 import pytest
 
 from mcidash.api import InputError, crossmodal, evaluate, learning_curve, permutation_importance
-from mcidash.cohort.build import build_cohort
 from mcidash.cohort.demos import DEMOS
-from mcidash.cohort.pairing import pair
 from mcidash.cohort.read import tidy
 from mcidash.crossmodal import settings as crossmodal_settings
 from mcidash.evaluate.settings import plan
-from mcidash.evaluate.splits import all_rows, held_out
 from mcidash.steps import hiding
 from mcidash.store import files, jobs, work
 from mcidash.store.run import Request, Run
 from mcidash.store.study import Study
-from samples import ROOT, cohort_of, modalities_of, two_tables
+from samples import cohort_of, modalities_of, two_tables
 
 
 @pytest.fixture
@@ -98,33 +94,6 @@ def test_a_killed_crossmodal_job_leaves_no_process_and_resumes_to_the_same_resul
     expected = crossmodal(modalities, "augmented", splits=60)
     pd.testing.assert_frame_equal(run.predictions(), expected.predictions, check_exact=True)
     pd.testing.assert_frame_equal(run.inspection("rankings"), expected.rankings())
-
-
-def test_what_format_1_stored_opens_whole_and_predicts_the_same(home):
-    shutil.copytree(ROOT / "tests/stored/format-1", home)
-    second, first = Study.all()
-    for study in (first, second):
-        assert jobs.status(*study.runs()).state == "finished"
-
-    (run,) = first.runs()
-    result = run.result()
-    assert (
-        build_cohort(*first.tables(), first.info().roles)[0].fingerprint == run.info().fingerprint
-    )
-    assert len(run.requests(finished=True)) == 2
-    rows = all_rows(result.cohort).take(held_out(result.cohort, result.settings.seed, 1))
-    stored = result.predictions.query("split == 1").groupby("pipeline").probability
-    again = result.fits[1].predict(result.settings, result.fits[1].scale(rows))
-    assert len(again) == 31
-    for name, probability in again.items():
-        assert probability == pytest.approx(stored.get_group(name).to_numpy(), abs=1e-3)
-
-    (run,), info = second.runs(), second.info()
-    modalities, _ = pair(*second.tables(), info.roles, second.auxiliary(), info.auxiliary.roles)
-    assert modalities.fingerprint == run.info().fingerprint
-    for name in run.inspections:
-        found = getattr(run.crossmodal_result(), name)()
-        pd.testing.assert_frame_equal(found, run.inspection(name), atol=1e-3)
 
 
 def test_a_request_is_answered_by_the_job_and_cancelling_withdraws_it(study, cohort):

@@ -3,9 +3,11 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mcidash.cohort.build import build_cohort
+from mcidash.cohort.pairing import pair
 from mcidash.evaluate.splits import all_rows, held_out
 from mcidash.store import files, jobs
 from mcidash.store.study import Study
@@ -15,7 +17,7 @@ from samples import ROOT
 @pytest.mark.parametrize("version", range(1, files.FORMAT + 1))
 def test_a_stored_study_opens_whole(version, home):
     shutil.copytree(ROOT / f"tests/stored/format-{version}", home)
-    (study,) = Study.all()
+    (study,) = (study for study in Study.all() if not study.info().auxiliary)
     (run,) = study.runs()
     assert (run.info().name, run.info().cuts) == ("Every method", {"age": [80]})
     assert jobs.status(run).state == "finished"
@@ -32,3 +34,17 @@ def test_a_stored_study_opens_whole(version, home):
         assert np.flatnonzero(held).tolist() == stored.row.tolist()
         again = fit.predict(result.settings, fit.scale(all_rows(cohort).take(held)))[pipeline]
         np.testing.assert_allclose(again, stored.probability, atol=1e-3)
+
+
+@pytest.mark.parametrize("version", range(1, files.FORMAT + 1))
+def test_a_stored_crossmodal_study_opens_whole(version, home):
+    shutil.copytree(ROOT / f"tests/stored/format-{version}", home)
+    (study,) = (study for study in Study.all() if study.info().auxiliary)
+    (run,), info = study.runs(), study.info()
+    assert jobs.status(run).state == "finished"
+    modalities, _ = pair(*study.tables(), info.roles, study.auxiliary(), info.auxiliary.roles)
+    result = run.crossmodal_result()
+    assert modalities.fingerprint == result.modalities.fingerprint
+    assert len(result.metrics()) == 11 * 2 * 5
+    for name in run.inspections:
+        pd.testing.assert_frame_equal(getattr(result, name)(), run.inspection(name), atol=1e-3)

@@ -5,10 +5,9 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from mcidash.cohort.values import id_key, match_key
+from mcidash.cohort.values import id_key, match_key, without_session
 from mcidash.errors import InputError, listing
 
-_SESSION = re.compile(r"_ses-[^\W_]+$", re.IGNORECASE)
 _PART = re.compile(r"[-_ .]|(?<=\d)(?=[^\W\d_])")  # where a suffix can begin
 
 
@@ -19,7 +18,7 @@ def respell(ids: pd.Series, like: Collection[str]) -> pd.Series:
     """
     spelled, found = {id_key(text): text for text in like}, {}
     for text in ids.unique():
-        person = text if id_key(text) in spelled else _SESSION.sub("", text)
+        person = text if id_key(text) in spelled else without_session(text)
         found[text] = spelled.setdefault(id_key(person), person)
     return ids.map(found)
 

@@ -59,10 +59,11 @@ class Modalities:
         main, auxiliary = (_kind(list(cohort.markers)) for cohort in self.cohorts)
         if main == auxiliary:
             main = auxiliary = None
-        return main or "main table", auxiliary or "auxiliary table"
+        return main or "main data", auxiliary or "auxiliary data"
 
 
 def _kind(columns: list[str]) -> str | None:
     if recognize(columns):
         return "language"
-    return "imaging" if sum(bool(describe(name)) for name in columns) > len(columns) / 2 else None
+    scans = [name for name in columns if name.startswith("fibres:") or describe(name)]
+    return "imaging" if len(scans) > len(columns) / 2 else None

@@ -28,6 +28,11 @@ def id_key(text: str) -> str:
     return match_key(match_key(text).removeprefix("sub-"))
 
 
+def without_session(text: str) -> str:
+    """The subject in a BIDS name such as S01_ses-2."""
+    return re.sub(r"_ses-[^\W_]+$", "", text, flags=re.IGNORECASE)
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Cells as text, with NaN for the ones that say they are missing."""
     text = column.astype("str")

@@ -56,7 +56,7 @@ def aligner_scores(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataF
 
 def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.DataFrame) -> Verdict:
     """It helps if a pipeline beats `main`, and loses that gain when the other table is shuffled."""
-    main, other = (name if "table" not in name else f"the {name}" for name in modalities.names)
+    main, other = (f"the {name}" if name.endswith("data") else name for name in modalities.names)
     gains, checks = (
         differences[differences.question == question].set_index("pipeline")
         for question in ("helps", "control")
@@ -77,9 +77,7 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     confirmed = checks.index[checks.verdict == "better"]
     better = gains.index[gains.verdict == "better"]
     if len(better.intersection(confirmed)):
-        headline = (
-            f"Yes, {other} helps a model of {main}, and the gain vanishes when it is shuffled."
-        )
+        headline = f"Yes, {other} helps a model of {main}, and the shuffled control confirms it."
         return Verdict("helps", headline, tuple(details))
     details += [
         f"{titles[name]} is clearly worse." for name in gains.index[gains.verdict == "worse"]

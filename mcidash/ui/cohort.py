@@ -28,9 +28,16 @@ def review(study: Study) -> None:
         f"{markers:,} markers",
         f'"{cohort.positive}" is impaired',
     )
-    if st.button("Go to Train" if info.confirmed else "Confirm and go to Train", type="primary"):
+    with st.container(horizontal=True):
+        train = st.button(
+            "Go to Train" if info.confirmed else "Confirm and go to Train", type="primary"
+        )
+        second = st.button(
+            "Add MRI or other markers" if info.auxiliary is None else "Go to Crossmodal"
+        )
+    if train or second:
         study.set_roles(info.roles, confirmed=True)
-        st.switch_page(PAGES["Train"])
+        st.switch_page(PAGES["Train" if train else "Crossmodal"])
     _describe(cohort)
 
 

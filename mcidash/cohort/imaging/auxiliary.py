@@ -22,7 +22,7 @@ from mcidash.cohort.imaging.join import SUBJECT, Piece, join
 from mcidash.cohort.imaging.ordinary import ordinary_pieces, proposed_keys
 from mcidash.cohort.imaging.stats import Stats, damaged, is_stats, parse_stats, stats_pieces
 from mcidash.cohort.read import SeveralSheetsError, parse_table
-from mcidash.cohort.values import match_key
+from mcidash.cohort.values import id_key
 from mcidash.errors import InputError, listing
 
 
@@ -128,7 +128,7 @@ def _table(file: File, sheet: str | None, alone: bool) -> pd.DataFrame:
 
 def _joined(found: _Found) -> tuple[pd.DataFrame, list[str]]:
     def known() -> set[str]:
-        return {match_key(subject) for piece in pieces for subject in piece.subjects}
+        return {id_key(subject) for piece in pieces for subject in piece.subjects}
 
     pieces, notes = stats_pieces(found.stats)
     pieces = found.pieces + pieces

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mcidash.cohort.values import match_key
+from mcidash.cohort.values import id_key, match_key
 from mcidash.errors import InputError, listing
 
 SUBJECT = "subject"
@@ -29,7 +29,7 @@ def join(pieces: Sequence[Piece]) -> tuple[pd.DataFrame, list[str]]:
     """The table, and notes on it. A subject keeps the first spelling met."""
     pieces, renamed = _told_apart(pieces)
     spellings: dict[str, str] = {}
-    subjects = [[spellings.setdefault(match_key(s), s) for s in p.subjects] for p in pieces]
+    subjects = [[spellings.setdefault(id_key(s), s) for s in p.subjects] for p in pieces]
     rows = {subject: i for i, subject in enumerate(spellings.values())}
     names = dict.fromkeys(name for piece in pieces for name in piece.columns)
     columns = {name: i for i, name in enumerate(names)}

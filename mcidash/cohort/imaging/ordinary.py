@@ -1,5 +1,6 @@
 """Ordinary tables with one row for each subject, such as diagnoses, that come with other files."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -9,12 +10,12 @@ import pandas as pd
 from mcidash.cohort.imaging.freesurfer import canonical
 from mcidash.cohort.imaging.join import SUBJECT, Piece
 from mcidash.cohort.roles import propose_roles
-from mcidash.cohort.values import as_numbers, as_text, match_key
+from mcidash.cohort.values import as_numbers, as_text, id_key, without_session
 from mcidash.errors import InputError, listing
 
 
 def _keys(column: pd.Series) -> set[str]:
-    return set(map(match_key, as_text(column).dropna()))
+    return set(map(id_key, as_text(column).dropna()))
 
 
 def proposed_keys(table: pd.DataFrame) -> set[str]:
@@ -27,16 +28,28 @@ def ordinary_pieces(
     tables: Sequence[tuple[str, pd.DataFrame]], known: set[str]
 ) -> tuple[list[Piece], list[str]]:
     """The pieces, and the tables that share no subject with the rest. `known` holds match keys."""
-    found = [(source, table, _id_column(source, table, known)) for source, table in tables]
+    scans = defaultdict(list)
+    for key in sorted(known):
+        scans[id_key(without_session(key))].append(key)
+    found = [
+        (source, table, _id_column(source, table, known | set(scans))) for source, table in tables
+    ]
     joined = {frozenset(table): name for _, table, name in found if name}
     pieces, strangers = [], []
     for source, table, name in found:
         # A table with the same columns as a joined one continues it, with other subjects.
         if name := name or joined.get(frozenset(table)):
-            pieces.append(_piece(source, table, name))
+            # What is said of a subject holds for each of their sessions.
+            ids = as_text(table[name]).map(lambda text: _sessions(text, scans), na_action="ignore")
+            pieces.append(_piece(source, table.assign(**{name: ids}).explode(name), name))
         else:
             strangers.append(source)
     return pieces, strangers
+
+
+def _sessions(subject: str, scans: dict[str, list[str]]) -> list[str]:
+    key = id_key(subject)
+    return [subject if scan == key else scan for scan in scans.get(key, [key])]
 
 
 def _id_column(source: str, table: pd.DataFrame, known: set[str]) -> str | None:
@@ -66,9 +79,9 @@ def _piece(source: str, table: pd.DataFrame, id_column: str) -> Piece:
     ids = as_text(table[id_column])
     if ids.isna().any():
         raise InputError(f'In "{source}", data row {ids.isna().idxmax() + 1} has no subject id.')
-    if (again := ids.map(match_key).duplicated() & ~table.duplicated()).any():
+    if (again := ids.map(id_key).duplicated() & ~table.duplicated()).any():
         raise InputError(
-            f'"{source}" has several rows for subject "{ids[again.idxmax()]}". To be joined with '
+            f'"{source}" has several rows for subject "{ids[again].iloc[0]}". To be joined with '
             "other files it needs one row for each subject. Otherwise leave it out."
         )
     numbers, text = {}, {}

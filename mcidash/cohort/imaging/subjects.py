@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from mcidash.cohort.imaging.files import File
-from mcidash.cohort.values import match_key
+from mcidash.cohort.values import id_key
 from mcidash.errors import InputError, listing
 
 _GENERIC = r"fdt_network_matrix|(?:connectome|connectivity|adjacency|network|matrix)s?"
@@ -35,7 +35,7 @@ def from_files(files: Sequence[File], known: set[str]) -> list[str]:
         names = from_folders([_above_tools(folder) for folder in folders])
     else:
         options = [*_without_suffix(bare), _without_prefix(_without_suffix(bare)[0]), stems]
-        names = max(options, key=lambda option: len(known & set(map(match_key, option))))
+        names = max(options, key=lambda option: len(known & set(map(id_key, option))))
     if not all(names):
         raise InputError(
             f'Nothing says whose matrix "{files[names.index("")].name}" is. Name each file after '
@@ -69,9 +69,9 @@ def _without_prefix(stems: list[str]) -> list[str]:
 
 
 def _check_one_each(files: Sequence[File], names: list[str]) -> None:
-    owners = [match_key(name) for name in names]
+    owners = [id_key(name) for name in names]
     # S01_count and S01_length beside S02_count and S02_length are two subjects, not four.
-    split = [re.fullmatch(r"(.*\d.*)[-_. ]([a-z]{2,}|ses-\w+)", owner) for owner in owners]
+    split = [re.fullmatch(r"(.*\d.*)[-_. ]([a-z]{2,})", owner) for owner in owners]
     if all(split):
         heads, kinds = zip(*(found.groups() for found in split if found), strict=True)
         owners = list(heads) if len(set(kinds)) < len(kinds) else owners
