@@ -1,11 +1,11 @@
-"""Simulated cohorts with a known truth."""
+"""Simulated cohorts with a known truth. `python -m mcidash.cohort.simulate` writes the demos."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from mcidash.cohort.cohort import SIMULATED_PREFIX
-from mcidash.cohort.demos import TRUE_MARKERS
+from mcidash.cohort.demos import DEMOS, TRUE_MARKERS
 from mcidash.markers.catalog import PAPER_MARKERS, WORDS
 
 # Table 1 of Hoang et al. (2024): share of women, then mean and SD of age, education and sessions.
@@ -125,3 +125,13 @@ def _in_units(rng: np.random.Generator, name: str, z: NDArray[np.float64]) -> ND
     if is_word or name in (*_COUNTS, "CN"):
         return values.round().astype(np.int64)
     return values.round(3 - int(np.floor(np.log10(typical))))
+
+
+if __name__ == "__main__":
+    from mcidash.cohort.simulate_imaging import simulate_modalities
+
+    for demo in DEMOS:
+        recipe = demo.recipe
+        tables = simulate_modalities(**recipe) if demo.auxiliary else [simulate_cohort(**recipe)]
+        for name, table in zip(filter(None, (demo.file, demo.auxiliary)), tables, strict=True):
+            table.to_csv(demo.path.with_name(name), index=False, lineterminator="\n")
