@@ -5,52 +5,29 @@ from typing import Annotated
 
 import typer
 
-from mcidash.cli.shared import (
-    HARMONIZER_NAMES,
-    Covariates,
-    Device,
-    Exclude,
-    Keep,
-    Label,
-    Options,
-    Out,
-    Overwrite,
-    Positive,
-    Seed,
-    Sheet,
-    Site,
-    Splits,
-    Subject,
-    Subjects,
-    Table,
-    flag,
-    method_options,
-    progress_bars,
-    spare_inputs,
-    tell,
-)
+from mcidash.cli import shared
+from mcidash.cli.shared import flag
 from mcidash.errors import InputError
-from mcidash.steps import names_in
 
 
 def crossmodal(
-    table: Table,
+    table: shared.Table,
     auxiliary: Annotated[
         list[Path],
         typer.Argument(
             help="A second table, or FreeSurfer output or connectomes: files, folders or zips."
         ),
     ],
-    subject: Subject,
-    label: Label,
-    positive: Positive,
-    out: Out,
-    covariates: Covariates = None,
-    site: Site = None,
-    exclude: Exclude = None,
-    keep: Keep = None,
-    subjects: Subjects = None,
-    sheet: Sheet = None,
+    subject: shared.Subject,
+    label: shared.Label,
+    positive: shared.Positive,
+    out: shared.Out,
+    covariates: shared.Covariates = None,
+    site: shared.Site = None,
+    exclude: shared.Exclude = None,
+    keep: shared.Keep = None,
+    subjects: shared.Subjects = None,
+    sheet: shared.Sheet = None,
     auxiliary_subject: Annotated[
         str | None, flag("Its column of ids, if named otherwise.", "COL")
     ] = None,
@@ -61,12 +38,12 @@ def crossmodal(
     pipeline: Annotated[
         list[str] | None, flag("Run only main and this; repeatable.", "NAME")
     ] = None,
-    harmonizer: Annotated[str, flag(f"For TABLE: {HARMONIZER_NAMES}.", "NAME")] = "none",
-    splits: Splits = 100,
-    seed: Seed = 0,
-    device: Device = "auto",
-    option: Options = None,
-    overwrite: Overwrite = False,
+    harmonizer: Annotated[str, flag(f"For TABLE: {shared.HARMONIZER_NAMES}.", "NAME")] = "none",
+    splits: shared.Splits = 100,
+    seed: shared.Seed = 0,
+    device: shared.Device = "auto",
+    option: shared.Options = None,
+    overwrite: shared.Overwrite = False,
 ) -> None:
     """Learn whether a second table, such as MRI, helps a model that needs only the first."""
     from mcidash.cohort.pairing import load_modalities
@@ -75,19 +52,13 @@ def crossmodal(
     from mcidash.store.output import crossmodal_into, output_files
 
     outputs = [out / name for name in output_files(out, crossmodal=True)]
-    spare_inputs(outputs, [table, subjects, *auxiliary])
+    shared.spare_inputs(outputs, [table, subjects, *auxiliary])
     if any(out.resolve().is_relative_to(path.resolve()) for path in auxiliary):
         raise InputError(f'"{out}" lies within the auxiliary input, and would be read with it.')
     modalities = load_modalities(
         table,
         auxiliary,
-        subject=subject,
-        label=label,
-        positive=positive,
-        covariates=names_in(*covariates or ()),
-        site=site,
-        exclude=names_in(*exclude or ()),
-        keep=names_in(*keep or ()),
+        **shared.roles(subject, label, positive, covariates, site, exclude, keep),
         subjects=subjects,
         sheet=sheet,
         auxiliary_subject=auxiliary_subject,
@@ -101,10 +72,10 @@ def crossmodal(
         splits=splits,
         seed=seed,
         device=device,
-        options=method_options(option),
+        options=shared.method_options(option),
     )
-    tell(modalities.notes)
-    with progress_bars() as report:
+    shared.tell(modalities.notes)
+    with shared.progress_bars() as report:
         tables, verdict = crossmodal_into(out, modalities, settings, report, overwrite=overwrite)
     print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
     shown = metrics_table(tables["metrics"], "subject", " ({})")

@@ -5,47 +5,24 @@ from typing import Annotated
 import typer
 
 from mcidash.classify import CLASSIFIERS
-from mcidash.cli.shared import (
-    HARMONIZER_NAMES,
-    Covariates,
-    Device,
-    Exclude,
-    Keep,
-    Label,
-    Options,
-    Out,
-    Overwrite,
-    Positive,
-    Seed,
-    Sheet,
-    Site,
-    Splits,
-    Subject,
-    Subjects,
-    Table,
-    flag,
-    method_options,
-    progress_bars,
-    spare_inputs,
-    tell,
-)
-from mcidash.steps import names_in
+from mcidash.cli import shared
+from mcidash.cli.shared import flag
 
 
 def evaluate(
-    table: Table,
-    subject: Subject,
-    label: Label,
-    positive: Positive,
-    out: Out,
-    covariates: Covariates = None,
-    site: Site = None,
-    exclude: Exclude = None,
-    keep: Keep = None,
-    subjects: Subjects = None,
-    sheet: Sheet = None,
+    table: shared.Table,
+    subject: shared.Subject,
+    label: shared.Label,
+    positive: shared.Positive,
+    out: shared.Out,
+    covariates: shared.Covariates = None,
+    site: shared.Site = None,
+    exclude: shared.Exclude = None,
+    keep: shared.Keep = None,
+    subjects: shared.Subjects = None,
+    sheet: shared.Sheet = None,
     harmonizer: Annotated[
-        list[str] | None, flag(f"{HARMONIZER_NAMES}; repeatable.", "NAME")
+        list[str] | None, flag(f"{shared.HARMONIZER_NAMES}; repeatable.", "NAME")
     ] = None,
     classifier: Annotated[
         list[str] | None, flag(f"{', '.join(CLASSIFIERS)}; repeatable.", "NAME")
@@ -53,10 +30,10 @@ def evaluate(
     preset: Annotated[
         list[str] | None, flag("Adds pipelines: recommended, covariates or paper.", "NAME")
     ] = None,
-    splits: Splits = 100,
-    seed: Seed = 0,
-    device: Device = "auto",
-    option: Options = None,
+    splits: shared.Splits = 100,
+    seed: shared.Seed = 0,
+    device: shared.Device = "auto",
+    option: shared.Options = None,
     inspect: Annotated[
         bool, typer.Option("--inspect", help="Also scorecard, calibration, subgroups and more.")
     ] = False,
@@ -66,7 +43,7 @@ def evaluate(
     learning_curve: Annotated[
         bool, typer.Option("--learning-curve", help="Also train on fewer subjects.")
     ] = False,
-    overwrite: Overwrite = False,
+    overwrite: shared.Overwrite = False,
 ) -> None:
     """Score every harmonizer with every classifier on identical splits."""
     from mcidash.cohort.build import load_cohort
@@ -75,16 +52,12 @@ def evaluate(
     from mcidash.figures.performance import metrics_table, pooling_note
     from mcidash.store.output import evaluate_into, output_files
 
-    spare_inputs([out / name for name in output_files(out, crossmodal=False)], [table, subjects])
+    shared.spare_inputs(
+        [out / name for name in output_files(out, crossmodal=False)], [table, subjects]
+    )
     cohort = load_cohort(
         table,
-        subject=subject,
-        label=label,
-        positive=positive,
-        covariates=names_in(*covariates or ()),
-        site=site,
-        exclude=names_in(*exclude or ()),
-        keep=names_in(*keep or ()),
+        **shared.roles(subject, label, positive, covariates, site, exclude, keep),
         subjects=subjects,
         sheet=sheet,
     )
@@ -96,10 +69,10 @@ def evaluate(
         splits=splits,
         seed=seed,
         device=device,
-        options=method_options(option),
+        options=shared.method_options(option),
     )
-    tell([*cohort.notes, *filter(None, [pooling_note(settings.pipelines)])])
-    with progress_bars() as report:
+    shared.tell([*cohort.notes, *filter(None, [pooling_note(settings.pipelines)])])
+    with shared.progress_bars() as report:
         tables = evaluate_into(
             out,
             cohort,

@@ -4,13 +4,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mcidash.errors import InputError
 from mcidash.harmonize import HARMONIZERS
-from mcidash.steps import OptionValue
+from mcidash.steps import OptionValue, names_in
 
 if TYPE_CHECKING:
     from mcidash.store.work import Report
@@ -37,6 +37,21 @@ Out = Annotated[Path, flag("Folder for predictions.csv and metrics.csv.", "DIR")
 Splits = Annotated[int, flag("Number of subject-wise splits.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace other results in DIR.")]
 HARMONIZER_NAMES = ", ".join([*HARMONIZERS, "deep:COVARIATE"])
+
+
+def roles(
+    subject: str,
+    label: str,
+    positive: str,
+    covariates: list[str] | None,
+    site: str | None,
+    exclude: list[str] | None,
+    keep: list[str] | None,
+) -> dict[str, Any]:
+    """The role options, as the keyword arguments of the Python API."""
+    lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
+    single = {"subject": subject, "label": label, "positive": positive, "site": site}
+    return {**single, **{role: names_in(*given or ()) for role, given in lists.items()}}
 
 
 def method_options(given: list[str] | None) -> dict[str, dict[str, OptionValue]]:

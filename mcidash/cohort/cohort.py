@@ -53,6 +53,11 @@ class Cohort:
         return self.label.groupby(self.subject_codes).first().to_numpy(np.int64)
 
     @property
+    def fewest(self) -> int:
+        """How many subjects have the rarer diagnosis."""
+        return int(np.bincount(self.subject_labels).min())
+
+    @property
     def class_names(self) -> tuple[str, str]:
         """What to call labels 0 and 1: the cohort's own words, unless they are mere codes."""
         if re.fullmatch(r"[-\d.]+|yes|no|y|n|true|false", self.positive.casefold()):

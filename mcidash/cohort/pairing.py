@@ -24,8 +24,6 @@ from mcidash.cohort.shared_diagnoses import shared_diagnoses, undiagnosed_notes
 from mcidash.cohort.tables import Tables, all_columns
 from mcidash.errors import InputError, listing
 
-_PAIRED = "Crossmodal analysis needs at least {} subjects of each diagnosis who are in both tables."
-
 
 def load_modalities(
     main: str | Path | pd.DataFrame,
@@ -165,6 +163,7 @@ def _check_enough(main: Cohort, auxiliary_ids: pd.Series) -> None:
     elif all(alone):
         hint = f" Unmatched ids look like {listing(alone[0][:3])} and {listing(alone[1][:3])}."
     raise InputError(
-        f"{_PAIRED.format(MIN_SUBJECTS_PER_CLASS)} There are {counts[1]} with "
+        f"Crossmodal analysis needs at least {MIN_SUBJECTS_PER_CLASS} subjects of each diagnosis "
+        f"who are in both tables. There are {counts[1]} with "
         f'"{main.positive}" and {counts[0]} with "{main.negative}".{hint}'
     )

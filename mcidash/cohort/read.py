@@ -22,7 +22,7 @@ from mcidash.errors import InputError, listing
 
 MAX_MEGABYTES = 1024
 _HEAD = 50  # rows looked at to find the delimiter and the header
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class SeveralSheetsError(InputError):
@@ -52,7 +52,7 @@ def parse_table(data: bytes, name: str, sheet: str | None = None) -> pd.DataFram
     try:
         if data.startswith(b"PAR1"):
             return tidy(pd.read_parquet(io.BytesIO(data)))
-        if data.startswith(_WORKBOOK_SIGNATURES):
+        if data.startswith(WORKBOOK_SIGNATURES):
             return with_decimal_points(tidy(_workbook(data, sheet)))
         return with_decimal_points(tidy(_delimited(data)))
     except SeveralSheetsError:
@@ -105,6 +105,13 @@ def _header_position(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _workbook(data: bytes, sheet: str | None) -> pd.DataFrame:
+    rows = sheet_cells(data, sheet)
+    header, *body = rows[_header_position(rows) :]
+    return pd.DataFrame(body, columns=header, dtype="str")
+
+
+def sheet_cells(data: bytes, sheet: str | None) -> list[list[str]]:
+    """A workbook's one table, or the named one, as text."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = {
         name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
@@ -116,12 +123,10 @@ def _workbook(data: bytes, sheet: str | None) -> pd.DataFrame:
         raise SeveralSheetsError(filled)
     if sheet is not None and sheet not in filled:
         raise InputError(f'It has no table on a sheet "{sheet}", only on {listing(filled)}.')
-    rows = [
+    return [
         [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
         for row in sheets[sheet or filled[0]].to_python()
     ]
-    header, *body = rows[_header_position(rows) :]
-    return pd.DataFrame(body, columns=header, dtype="str")
 
 
 def _first_rows(head: str, delimiter: str) -> list[tuple[list[str], int]]:
@@ -154,10 +159,14 @@ def _check_quotes(body: str, delimiter: str) -> None:
         ) from error
 
 
+def decode(data: bytes) -> str | None:
+    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    return None if found is None else str(found)
+
+
 def _delimited(data: bytes) -> pd.DataFrame:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    text = str(decoded or "")
-    if decoded is None or "\0" in text:
+    text = decode(data)
+    if text is None or "\0" in text:
         raise InputError("It is not a CSV, TSV, Excel or Parquet file.")
     head = text[: 2**22]
     delimiter = _delimiter(head)

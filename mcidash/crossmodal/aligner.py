@@ -64,7 +64,7 @@ class _Side:
 
     def __init__(self, x: Array, member: Array) -> None:
         self.member, ordered = member, np.sort(x.T)
-        ranks = np.unique(np.arange(1, BINS) * len(x) // BINS).clip(1, len(x) - 1)
+        ranks = (np.arange(1, BINS) * len(x) // BINS).clip(1, len(x) - 1)
         low = ordered[:, np.unique(ranks) - 1]
         above = x.T[:, None] > low[..., None]
         following = np.take_along_axis(ordered, np.minimum((~above).sum(-1), len(x) - 1), 1)

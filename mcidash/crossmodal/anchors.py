@@ -1,5 +1,6 @@
 """Whom each held-out subject borrowed their synthesized markers from."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +10,7 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal import augmentation
 from mcidash.crossmodal.pipeline import Tested
 from mcidash.crossmodal.settings import SHUFFLED
+from mcidash.steps import Array
 
 
 def used(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataFrame:
@@ -18,7 +20,7 @@ def used(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataFrame:
     weights add up to 1. `used` is the share of those splits in which the anchor had any.
     """
     people, paired = modalities.subjects, modalities.paired_codes
-    totals: dict[str, np.ndarray] = {}
+    totals: dict[str, Array] = defaultdict(lambda: np.zeros((2, len(paired), len(people))))
     splits = np.zeros(len(paired), np.int64)
     for split in tested:
         who = paired.searchsorted(split.codes)
@@ -27,8 +29,7 @@ def used(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataFrame:
             if not name.endswith(SHUFFLED):
                 by_row = np.vstack([weights for weights, _ in augmentation.weigh(params, own.x)])
                 weights = own.subjects.mean(by_row)
-                total = totals.setdefault(name, np.zeros((2, len(paired), len(people))))
-                total[:, who[:, None], params["anchor_codes"]] += [weights, weights > 0]
+                totals[name][:, who[:, None], params["anchor_codes"]] += [weights, weights > 0]
     lines = []
     for name, (weights, counts) in totals.items():
         subject, anchor = np.nonzero(weights)

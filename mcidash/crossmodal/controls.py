@@ -13,6 +13,7 @@ from mcidash.crossmodal.settings import PIPELINES
 from mcidash.crossmodal.splits import variance_share
 from mcidash.evaluate.intervals import of_shares
 from mcidash.evaluate.metrics import auc
+from mcidash.readable import difference
 
 _NOTICEABLE = 0.02  # a smaller gain in AUC is no sign of anything
 
@@ -49,8 +50,7 @@ def aligner_scores(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataF
         return table
     by_pipeline = table.groupby("pipeline", sort=False)
     aucs = pd.DataFrame({name: part.auc.to_numpy() for name, part in by_pipeline})
-    fewest = np.bincount(modalities.both.subject_labels).min()
-    summary = of_shares(aucs, variance_share(modalities), fewest)
+    summary = of_shares(aucs, variance_share(modalities), modalities.both.fewest)
     return summary.assign(no_anchor=by_pipeline.no_anchor.mean()).reset_index(names="pipeline")
 
 
@@ -100,8 +100,7 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
 
 
 def _change(row: Any) -> str:
-    value, low, high = (f"{v:+z.2f}".replace("-", "−") for v in (row.difference, row.low, row.high))
-    return value if np.isnan(row.low) else f"{value} (95% interval {low} to {high})"
+    return difference(row.difference, row.low, row.high, " (95% interval {})")
 
 
 def _about_aligner(row: Any) -> str:

@@ -48,10 +48,8 @@ def _credit(side: Side, severity: Array, targets: list[Array]) -> Array:
     unseen = _unseen_scores(side, targets)
     label, scores = side.label[taught], unseen[1, taught]
     within = scores - (np.bincount(label, scores) / np.maximum(np.bincount(label), 1))[label]
-    if (
-        detector.correlation(within, severity[taught]) * np.sqrt(max(len(label) - 2, 0))
-        < _STUDENT_Z
-    ):
+    follows = detector.correlation(within, severity[taught])
+    if follows * np.sqrt(max(len(label) - 2, 0)) < _STUDENT_Z:
         return silence
     credit = _PRIOR * detector.credit_for(unseen, side.label)
     return credit / credit.sum()
@@ -91,9 +89,5 @@ def _unseen_scores(side: Side, targets: list[Array]) -> Array:
     The detector's own folds would not do: its markers were selected with every subject in view.
     """
     linear = Discriminants(side.means, side.subjects.deviations(side.x, side.means), side.label)
-    scores = np.empty((len(targets), len(side.label), 3))
-    for fold in folds(side.label):
-        for unseen, target in zip(scores, targets, strict=True):
-            centre, directions = linear.fit(~fold, target)
-            unseen[fold] = (side.means[fold] - centre) @ directions
+    scores = np.array([linear.unseen_scores(target) for target in targets])
     return (scores / (scores.std(axis=1, keepdims=True) + 1e-12)).sum(axis=2)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcidash.cohort.modalities import Modalities
-from mcidash.evaluate.splits import all_rows, fifth, stream
+from mcidash.evaluate.splits import all_rows, drawn, fifth
 from mcidash.steps import Array, Rows
 
 
@@ -17,12 +17,8 @@ def held_out_counts(modalities: Modalities) -> list[int]:
 
 def held_out(modalities: Modalities, seed: int, split: int) -> Array:
     """The codes of the subjects that a split holds out of both tables."""
-    both = modalities.both
-    draw = stream(seed, split, "split").permutation(len(both.subject_labels))
-    chosen = [
-        draw[both.subject_labels[draw] == label][:count]
-        for label, count in enumerate(held_out_counts(modalities))
-    ]
+    orders = drawn(modalities.both, seed, split)
+    chosen = [order[:n] for order, n in zip(orders, held_out_counts(modalities), strict=True)]
     return modalities.paired_codes[np.sort(np.concatenate(chosen))]
 
 

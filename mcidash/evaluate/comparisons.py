@@ -38,17 +38,13 @@ def scores(predictions: pd.DataFrame, level: str = "subject", metric: str = "auc
     return table.rename_axis(columns=f"{'conversation' if level == 'row' else level} {name}")
 
 
-def compare(
-    cohort: Cohort, values: pd.DataFrame, reference: str | None = None, share: float | None = None
-) -> pd.DataFrame:
+def compare(cohort: Cohort, values: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """Each pipeline's `scores` against the reference's, or against every other's."""
     if reference is None:
-        return paired(cohort, values, list(combinations(values, 2)), share)
+        return paired(cohort, values, list(combinations(values, 2)))
     if reference not in values:
         raise InputError(f'There is no pipeline "{reference}". This run has {listing(values, 20)}.')
-    return paired(
-        cohort, values, [(name, reference) for name in values if name != reference], share
-    )
+    return paired(cohort, values, [(name, reference) for name in values if name != reference])
 
 
 def paired(
@@ -63,7 +59,7 @@ def paired(
     gaps = pd.DataFrame({index: values[a] - values[b] for index, (a, b) in enumerate(pairs)})
     # Where pipelines hardly ever disagree, as near a perfect score, the splits show almost no
     # variance. No difference is known more finely than half a subject of the rarer diagnosis.
-    finest = 0.5 / np.bincount(cohort.subject_labels).min()
+    finest = 0.5 / cohort.fewest
     error = np.hypot(standard_error(gaps, share or held_out_share(cohort)), finest)
     mean, half = gaps.mean(), stdtrit(len(gaps) - 1, 0.975) * error
     table = pd.DataFrame(pairs, columns=["pipeline", "reference"])

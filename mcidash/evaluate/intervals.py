@@ -28,7 +28,10 @@ def over_splits(values: pd.DataFrame, held_out_share: Array | float) -> pd.DataF
 
 
 def of_shares(
-    values: pd.DataFrame, held_out_share: Array | float, fewest: Array, most: Array | float = np.inf
+    values: pd.DataFrame,
+    held_out_share: Array | float,
+    fewest: Array | int,
+    most: Array | float = np.inf,
 ) -> pd.DataFrame:
     """The same for quantities from 0 to 1, whose variance shrinks towards either end.
 

@@ -111,9 +111,8 @@ def learning_curve(
         unit_bytes=stack_bytes(cohort, settings),
         device=settings.device,
     )
-    fewest = np.bincount(cohort.subject_labels).min()
     parts = {
-        count: of_shares(aucs, held_out_share(cohort), fewest)
+        count: of_shares(aucs, held_out_share(cohort), cohort.fewest)
         for count, aucs in zip(shares, found, strict=True)
     }
     return pd.concat(parts, names=["subjects", "pipeline"]).swaplevel().reset_index()

@@ -16,7 +16,7 @@ def stream(seed: int, split: int, purpose: str) -> np.random.Generator:
 def held_out(cohort: Cohort, seed: int, split: int) -> Array:
     """Which rows a split holds out: all those of a fifth of each diagnosis, rounded up."""
     chosen = np.zeros(len(cohort.subject_labels), bool)
-    for subjects in _drawn(cohort, seed, split):
+    for subjects in drawn(cohort, seed, split):
         chosen[subjects[: fifth(len(subjects))]] = True
     return chosen[cohort.subject_codes]
 
@@ -24,13 +24,13 @@ def held_out(cohort: Cohort, seed: int, split: int) -> Array:
 def trained_on(cohort: Cohort, seed: int, split: int, share: float = 1) -> Array:
     """The rows of this share of each diagnosis's other subjects, and of at least three."""
     chosen = np.zeros(len(cohort.subject_labels), bool)
-    for subjects in _drawn(cohort, seed, split):
+    for subjects in drawn(cohort, seed, split):
         others = subjects[fifth(len(subjects)) :]
         chosen[others[: max(3, round(share * len(others)))]] = True
     return chosen[cohort.subject_codes]
 
 
-def _drawn(cohort: Cohort, seed: int, split: int) -> list[Array]:
+def drawn(cohort: Cohort, seed: int, split: int) -> list[Array]:
     """Each diagnosis's subjects, in the split's random order."""
     labels = cohort.subject_labels
     draw = stream(seed, split, "split").permutation(len(labels))

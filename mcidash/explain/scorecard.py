@@ -56,7 +56,7 @@ def _diagnosis_kept(result: Result, progress: Progress) -> pd.DataFrame:
         extra = evaluate_as_planned(cohort, settings.with_pipelines(untrained), progress)
         aucs = aucs.join(scores(extra.predictions))
     gaps = paired(cohort, aucs, [(p.name, b.name) for p, b in zip(harmonized, before, strict=True)])
-    summary = of_shares(aucs, held_out_share(cohort), np.bincount(cohort.subject_labels).min())
+    summary = of_shares(aucs, held_out_share(cohort), cohort.fewest)
     table = pd.DataFrame(
         {
             "classifier": [p.classifier for p in harmonized],

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.bands import MAX_GROUPS, NOT_RECORDED, groups, is_continuous
 from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
-from mcidash.figures.numbers import mean_sd
+from mcidash.readable import mean_sd
 
 
 def table_one(cohort: Cohort) -> pd.DataFrame:

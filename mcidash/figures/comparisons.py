@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
-from mcidash.figures.numbers import difference, p_value
+from mcidash.readable import difference, p_value
 
 _BRIEF = 6
 
@@ -49,7 +49,9 @@ def differences(
 ) -> go.Figure:
     figure, known = go.Figure(), {pipeline.name: pipeline for pipeline in pipelines}
     for name, own in comparisons.groupby("pipeline", sort=False):
-        style.add_interval(figure, known[name], own.difference, own.low, own.high)
+        style.add_interval(
+            figure, name, style.colour(known[name]), own.difference, own.low, own.high
+        )
     figure.add_vline(0, line={"dash": "dot", "color": style.GREY})
     reach = 1.1 * max(0.02, comparisons[["difference", "low", "high"]].abs().max().max())
     figure.update_xaxes(title="← worse · better →", range=[-reach, reach], showgrid=True)

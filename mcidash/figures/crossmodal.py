@@ -9,8 +9,8 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal.settings import SHUFFLED
 from mcidash.figures import style
-from mcidash.figures.numbers import NO_VALUE, difference, p_value, with_interval
 from mcidash.figures.performance import metrics_table
+from mcidash.readable import NO_VALUE, difference, p_value, with_interval
 
 _READS = {"main": style.PALETTE[2], "auxiliary": style.PALETTE[3], "both": style.PALETTE[4]}
 _WORDS = {"better": "better than", "worse": "worse than", "unclear": "can't tell from"}
@@ -48,15 +48,8 @@ def aucs(cohort: Cohort, pipelines: pd.DataFrame, summary: pd.DataFrame) -> go.F
     figure = go.Figure()
     for _, own in table.groupby("pipeline", sort=False):
         hollow = own.pipeline.item().endswith(SHUFFLED)
-        colour = _READS[own.reads.item()]
-        figure.add_scatter(
-            x=own["mean"].tolist(),
-            y=own.description.tolist(),
-            mode="markers",
-            marker={"color": colour, "size": 12, "symbol": "circle-open" if hollow else "circle"},
-            error_x=style.interval_bars(own["mean"], own.low, own.high),
-            hovertemplate="%{y}: %{x:.3f}<extra></extra>",
-        )
+        title, colour = own.description.item(), _READS[own.reads.item()]
+        style.add_interval(figure, title, colour, own["mean"], own.low, own.high, hollow)
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
     title, height = "Subject AUC with 95% intervals", 140 + 28 * len(table)

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
-from mcidash.figures.numbers import TOO_FEW
+from mcidash.readable import TOO_FEW
 
 _MEANINGS = {
     "sensitivity": "Sensitivity\nof the impaired are detected",

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.bands import groups
 from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
-from mcidash.figures.numbers import mean_sd
+from mcidash.readable import mean_sd
 
 _PROBE_TITLES = {"logistic": "Logistic regression", "mlp": "Neural network", "trees": "Trees"}
 _SUBJECT_TITLES = {"seen": "Seen in training", "unseen": "Held out"}

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
-from mcidash.figures.numbers import with_interval
 from mcidash.markers.catalog import recognize
+from mcidash.readable import with_interval
 
 
 def _titles(cohort: Cohort, markers: pd.Series) -> list[str]:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
-from mcidash.figures.numbers import LEVEL_TITLES, METRIC_TITLES, with_interval
+from mcidash.readable import LEVEL_TITLES, METRIC_TITLES, with_interval
 
 
 def pooling_note(pipelines: Sequence[Pipeline]) -> str | None:
@@ -38,7 +38,9 @@ def auc_intervals(
     figure = go.Figure()
     for pipeline in pipelines:
         own = aucs[aucs.pipeline == pipeline.name]
-        style.add_interval(figure, pipeline, own["mean"], own.low, own.high)
+        style.add_interval(
+            figure, pipeline.name, style.colour(pipeline), own["mean"], own.low, own.high
+        )
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
     title = f"{LEVEL_TITLES[level]} AUC with 95% intervals"

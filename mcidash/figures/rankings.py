@@ -10,9 +10,9 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal.rankings import PREFIX
 from mcidash.figures import style
-from mcidash.figures.numbers import NO_VALUE, TOO_FEW, difference, mean_sd
 from mcidash.markers.anatomy import describe
 from mcidash.markers.catalog import recognize
+from mcidash.readable import NO_VALUE, TOO_FEW, difference, mean_sd
 
 _SIDES = {"Left": style.PALETTE[2], "Right": style.PALETTE[4], "Midline or both": style.GREY}
 

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.explain.confounds import LEFT
 from mcidash.figures import style
-from mcidash.figures.numbers import NO_VALUE, difference
 from mcidash.harmonize import HARMONIZERS
+from mcidash.readable import NO_VALUE, difference
 
 _LEGEND_BELOW = {"legend": {"orientation": "h", "y": -0.22}, "height": 440}
 _VERDICTS = {

@@ -46,13 +46,15 @@ def dash(pipeline: Pipeline) -> str:
     return dict(zip(CLASSIFIERS, _DASHES, strict=False)).get(pipeline.classifier, "solid")
 
 
-def add_interval(figure: go.Figure, pipeline: Pipeline, mean: Any, low: Any, high: Any) -> None:
-    """A pipeline's line in a forest plot."""
+def add_interval(
+    figure: go.Figure, name: str, colour: str, mean: Any, low: Any, high: Any, hollow: bool = False
+) -> None:
+    """A line in a forest plot."""
     figure.add_scatter(
         x=mean.tolist(),
-        y=[text(pipeline.name, 200)],
+        y=[text(name, 200)],
         mode="markers",
-        marker={"color": colour(pipeline), "size": 12},
+        marker={"color": colour, "size": 12, "symbol": "circle-open" if hollow else "circle"},
         error_x=interval_bars(mean, low, high),
         hovertemplate="%{y}: %{x:.3f}<extra></extra>",
     )

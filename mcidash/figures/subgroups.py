@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
-from mcidash.figures.numbers import METRIC_TITLES, TOO_FEW, with_interval
+from mcidash.readable import METRIC_TITLES, TOO_FEW, with_interval
 
 
 def subgroup_table(cohort: Cohort, summary: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcidash.fitting.subjects import folds
 from mcidash.steps import Array
 
 # With this many rows for each marker, the within-subject covariance is half its estimate and half
@@ -68,3 +69,11 @@ class Discriminants:
             self._whiten(selective_ridge(whitened, label, 2)),
         ]
         return centre, np.column_stack(directions)
+
+    def unseen_scores(self, target: Array | None = None) -> Array:
+        """Each subject's scores (subjects, 3) along directions that were fitted without them."""
+        scores = np.empty((len(self.label), 3))
+        for fold in folds(self.label):
+            centre, directions = self.fit(~fold, target)
+            scores[fold] = (self.means[fold] - centre) @ directions
+        return scores

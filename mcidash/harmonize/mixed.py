@@ -10,7 +10,7 @@ import numpy as np
 
 from mcidash.fitting import squash, stacking
 from mcidash.fitting.discriminant import Discriminants
-from mcidash.fitting.subjects import BySubject, folds
+from mcidash.fitting.subjects import BySubject
 from mcidash.steps import Array, FitContext, Params, Rows
 
 
@@ -71,10 +71,7 @@ def _fit_score(x: Array, subjects: BySubject, label: Array, contrast: Array) -> 
     means = subjects.mean(x)
     discriminants = Discriminants(means, subjects.deviations(x, means), label)
 
-    separate = np.empty((len(label), 3))
-    for fold in folds(label):
-        centre, directions = discriminants.fit(~fold)
-        separate[fold] = (means[fold] - centre) @ directions
+    separate = discriminants.unseen_scores()
     blend = stacking.fit(separate, separate[:, :0], label)["blend"]
     centre, directions = discriminants.fit(np.ones(len(label), bool))
     weights = directions @ blend

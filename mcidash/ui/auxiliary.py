@@ -9,6 +9,7 @@ from mcidash.figures import crossmodal as figures
 from mcidash.store.study import AuxiliaryInfo, Study
 from mcidash.ui import cached, show
 from mcidash.ui.opening import upload_files
+from mcidash.ui.roles import Choice, pick_role
 from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
@@ -66,19 +67,8 @@ def _upload(study: Study) -> None:
 
 
 def _pick(study: Study, auxiliary: AuxiliaryInfo, role: str, options: list[str]) -> None:
-    key, value = f"auxiliary_{study.id}_{role}", getattr(auxiliary.roles, role)
+    def save(value: Choice) -> None:
+        study.set_auxiliary_roles(auxiliary.roles.model_copy(update={role: value}))
 
-    def changed() -> None:
-        chosen = st.session_state[key]
-        changes = {role: tuple(chosen) if isinstance(chosen, list) else chosen}
-        study.set_auxiliary_roles(auxiliary.roles.model_copy(update=changes))
-
-    save = unless_deleted(changed)
-    if isinstance(value, tuple):
-        st.session_state[key] = [name for name in value if name in options]
-        st.multiselect(
-            _ROLES[role], options, key=key, on_change=save, placeholder="None", select_all=False
-        )
-    else:
-        st.session_state[key] = value if value in options else None
-        st.selectbox(_ROLES[role], options, None, key=key, on_change=save, placeholder="None")
+    key = f"auxiliary_{study.id}_{role}"
+    pick_role(key, _ROLES[role], options, getattr(auxiliary.roles, role), save)

@@ -5,7 +5,7 @@ import streamlit as st
 from mcidash.evaluate import comparisons, refits
 from mcidash.evaluate.presets import WITH_MARKERS, WITHOUT_MARKERS, Pipeline
 from mcidash.figures import comparisons as figures
-from mcidash.figures.numbers import LEVEL_TITLES, METRIC_TITLES, difference
+from mcidash.readable import LEVEL_TITLES, METRIC_TITLES, difference
 from mcidash.store import jobs
 from mcidash.store.run import Request
 from mcidash.ui import cached, results, session, show

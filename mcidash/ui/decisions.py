@@ -8,7 +8,7 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.decisions import Decisions
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import decisions as figures
-from mcidash.figures.numbers import LEVEL_TITLES
+from mcidash.readable import LEVEL_TITLES
 from mcidash.ui import show
 
 

@@ -9,8 +9,8 @@ from mcidash.classify import RECIPES
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.evaluate.settings import Settings
-from mcidash.figures.numbers import LEVEL_TITLES
 from mcidash.figures.performance import pooling_note
+from mcidash.readable import LEVEL_TITLES
 from mcidash.store import jobs
 from mcidash.store.run import Run
 from mcidash.store.study import Study

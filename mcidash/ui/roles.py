@@ -1,5 +1,8 @@
 """Confirming what each column is for. Every change is saved at once."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from mcidash.cohort.cohort import Cohort
@@ -12,6 +15,7 @@ from mcidash.ui.opening import upload
 from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
+Choice = str | tuple[str, ...] | None
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
 
 
@@ -44,23 +48,38 @@ def editor(study: Study) -> Cohort | None:
     for note in cohort.notes[cohort.simulated :]:
         st.warning(plain(note))
     if objections:
-        _pick_many(study, roles, "keep", "Use as markers anyway", list(objections))
+        _pick(study, roles, "keep", "Use as markers anyway", list(objections))
     return cohort
 
 
-def _key(study: Study, role: str) -> str:
-    return f"role_{study.id}_{role}"
+def pick_role(
+    key: str, label: str, options: list[str], value: Choice, save: Callable[[Choice], None]
+) -> None:
+    """Shows what is stored, and saves a change at once. A tuple allows several columns."""
+
+    def changed() -> None:
+        chosen = st.session_state[key]
+        save(tuple(chosen) if isinstance(chosen, list) else chosen)
+
+    callback = unless_deleted(changed)
+    if isinstance(value, tuple):
+        st.session_state[key] = [name for name in value if name in options]
+        st.multiselect(
+            label, options, key=key, on_change=callback, placeholder="None", select_all=False
+        )
+    else:
+        st.session_state[key] = value if value in options else None
+        st.selectbox(label, options, None, key=key, on_change=callback)
 
 
-def _changed(study: Study, role: str) -> None:
-    value = st.session_state[_key(study, role)]
-    changes = {role: tuple(value) if isinstance(value, list) else value}
+def _changed(study: Study, role: str, value: Choice) -> None:
+    changes = {role: value}
     roles = study.info().roles
     if role == "label":
-        values = levels(value, *cached.tables(study)) if value else []
+        values = levels(value, *cached.tables(study)) if isinstance(value, str) else []
         changes["positive"] = propose_positive(values)
     if role not in ("positive", "keep"):  # a column has one role, so it leaves its old one
-        taken = value if isinstance(value, list) else [value]
+        taken = value if isinstance(value, tuple) else (value,)
         for other in {"subject", "label", "site", "covariates", "exclude"} - {role}:
             old = getattr(roles, other)
             if isinstance(old, tuple):
@@ -70,24 +89,9 @@ def _changed(study: Study, role: str) -> None:
     study.set_roles(roles.model_copy(update=changes))
 
 
-def _pick_one(study: Study, roles: Roles, role: str, label: str, options: list[str]) -> None:
-    value = getattr(roles, role)
-    st.session_state[_key(study, role)] = value if value in options else None
-    st.selectbox(
-        label, options, None, key=_key(study, role), on_change=unless_deleted(_changed, study, role)
-    )
-
-
-def _pick_many(study: Study, roles: Roles, role: str, label: str, options: list[str]) -> None:
-    st.session_state[_key(study, role)] = [name for name in getattr(roles, role) if name in options]
-    st.multiselect(
-        label,
-        options,
-        key=_key(study, role),
-        on_change=unless_deleted(_changed, study, role),
-        placeholder="None",
-        select_all=False,
-    )
+def _pick(study: Study, roles: Roles, role: str, label: str, options: list[str]) -> None:
+    save = partial(_changed, study, role)
+    pick_role(f"role_{study.id}_{role}", label, options, getattr(roles, role), save)
 
 
 def _pickers(study: Study, roles: Roles) -> None:
@@ -95,15 +99,15 @@ def _pickers(study: Study, roles: Roles) -> None:
     columns = all_columns(main, subjects)
     first, second, third = st.columns(3)
     with first:
-        _pick_one(study, roles, "subject", "Subject", list(main))
-        _pick_many(study, roles, "covariates", "Covariates, such as age and sex", columns)
+        _pick(study, roles, "subject", "Subject", list(main))
+        _pick(study, roles, "covariates", "Covariates, such as age and sex", columns)
     with second:
-        _pick_one(study, roles, "label", "Diagnosis", columns)
-        _pick_one(study, roles, "site", "Site (optional)", columns)
+        _pick(study, roles, "label", "Diagnosis", columns)
+        _pick(study, roles, "site", "Site (optional)", columns)
     with third:
         values = levels(roles.label, main, subjects) if roles.label else []
-        _pick_one(study, roles, "positive", "Which diagnosis is impaired?", values)
-        _pick_many(study, roles, "exclude", "Ignored", list(main))
+        _pick(study, roles, "positive", "Which diagnosis is impaired?", values)
+        _pick(study, roles, "exclude", "Ignored", list(main))
     st.caption("Every other numeric column of the marker table is a marker.")
 
 

@@ -1,18 +1,18 @@
 """A file's cells before anything is known about its header, and those cells as numbers."""
 
 import csv
-import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from mcidash.cohort.decimals import with_decimal_points
+from mcidash.cohort.read import WORKBOOK_SIGNATURES, SeveralSheetsError, decode, sheet_cells
 from mcidash.cohort.values import as_numbers
 from mcidash.errors import InputError, listing
 
@@ -27,11 +27,10 @@ class Grid:
     def __init__(self, data: bytes, name: str, sheet: str | None) -> None:
         self.name, self.text = name, ""
         self._cells: Rows = []
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        if data.startswith(WORKBOOK_SIGNATURES):
             self._cells = _sheet(data, sheet)
         elif not data.startswith(b"PAR1"):
-            decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-            self.text = str(decoded.best() or "")
+            self.text = decode(data) or ""
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -66,18 +65,12 @@ class Grid:
 
 def _sheet(data: bytes, sheet: str | None) -> Rows:
     """Nothing where the sheet is in doubt or unreadable: `parse_table` then says why."""
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names}
-    except CalamineError:
-        return []
-    filled = [name for name, cells in sheets.items() if min(cells.height, cells.width) > 1]
-    if len(filled) != 1 and sheet not in filled:
-        return []
-    return [
-        [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
-        for row in sheets[sheet if sheet in filled else filled[0]].to_python()
-    ]
+    with suppress(CalamineError, InputError):
+        try:
+            return sheet_cells(data, None)
+        except SeveralSheetsError:
+            return sheet_cells(data, sheet)
+    return []
 
 
 def _trimmed(rows: Rows) -> Rows:
