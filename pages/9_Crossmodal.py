@@ -3,7 +3,7 @@ import streamlit as st
 from mcidash.ui import auxiliary, crossmodal, opening, router, session
 
 router.begin(
-    "Crossmodal", "Does a second table, such as MRI, help a model that needs only language?"
+    "Crossmodal", "Does a second table, such as MRI, improve detection from language alone?"
 )
 study, run = session.current(crossmodal=True)
 if study is None:

@@ -17,6 +17,11 @@ from dashboard import (
     wait_until_finished,
 )
 from mcidash.api import crossmodal
+from mcidash.cohort.read import tidy
+from mcidash.crossmodal.settings import plan
+from mcidash.store import work
+from mcidash.store.run import Run
+from mcidash.store.study import Study
 from samples import modalities_of, two_tables
 
 
@@ -87,3 +92,21 @@ def test_from_two_uploads_to_the_ranking_of_augmented_features(page, tmp_path):
         go(page, "Runs")
         press(page, "Open")
         expect_verbatim(page, result.verdict().headline)
+
+
+def test_unlabelled_connectomes_have_no_regions_to_show(page, tmp_path):
+    language, imaging = two_tables()
+    imaging = imaging.iloc[:, :5].set_axis(
+        ["subject", "diagnosis", *(f"fibres:node{i}" for i in (1, 2, 3))], axis=1
+    )
+    study, modalities = (
+        Study.create("language.csv", tidy(language)),
+        modalities_of(language, imaging),
+    )
+    run = Run.create(study.folder / "runs/one", modalities, plan(modalities, splits=2), "Run")
+    for step in (work.train, work.inspect):
+        step(run, lambda *_: None)
+    with serving([MCIDASH, "--no-browser", "--port"], tmp_path) as (url, _):
+        page.goto(f"{url}/Crossmodal?study={study.id}")
+        view(page, "Brain regions")
+        expect(page.get_by_text("No marker names a known region")).to_be_visible()

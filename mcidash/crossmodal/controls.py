@@ -77,7 +77,9 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     confirmed = checks.index[checks.verdict == "better"]
     better = gains.index[gains.verdict == "better"]
     if len(better.intersection(confirmed)):
-        headline = f"Yes, {other} helps a model of {main}, and the shuffled control confirms it."
+        headline = (
+            f"Yes, {other} improves detection from {main}, and the shuffled control confirms it."
+        )
         return Verdict("helps", headline, tuple(details))
     details += [
         f"{titles[name]} is clearly worse." for name in gains.index[gains.verdict == "worse"]
@@ -88,13 +90,16 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
             f"This run, on {count:,} subjects with both, can't rule out a gain of {highest:.2f}."
         )
     if gains.difference.max() < _NOTICEABLE:
-        return Verdict("no sign", f"No sign that {other} helps a model of {main}.", tuple(details))
+        return Verdict(
+            "no sign", f"No sign that {other} improves detection from {main}.", tuple(details)
+        )
     doubt = "it may be chance"
     if len(better):
         ran = len(better.intersection(checks.index))
         doubt = f"its shuffled control {'does not confirm it' if ran else 'was not run'}"
     headline = (
-        f"We can't tell whether {other} helps a model of {main}. There is a gain, but {doubt}."
+        f"We can't tell whether {other} improves detection from {main}. "
+        f"There is a gain, but {doubt}."
     )
     return Verdict("unclear", headline, tuple(details))
 

@@ -97,8 +97,8 @@ def _detection(shown: Shown, modalities: Modalities) -> None:
     level = pick_level()
     note_pooling(shown.settings.pipelines, level)
     st.caption(
-        "Mean ± SD over the same splits, and below it the 95% interval. A pipeline that reads the "
-        "auxiliary table gives all of a subject's conversations one probability."
+        "Mean ± SD over the same splits, and below it the 95% interval. A pipeline that reads only "
+        "the auxiliary table gives all of a subject's conversations one probability."
     )
     real = pipelines[~pipelines.pipeline.str.endswith(SHUFFLED)]
     parts = {

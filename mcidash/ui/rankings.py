@@ -50,6 +50,11 @@ def regions(shown: Shown, modalities: Modalities) -> None:
         return
     rankings = shown.run.inspection("rankings")
     placed = rankings[rankings.region != ""]
+    if placed.empty:
+        st.info(
+            "No marker names a known region. Give the matrices FreeSurfer's labels to see them."
+        )
+        return
     ranking = _pick_model(shown, modalities, placed, "regions", prefer_measured=True)
     if ranking.synthesized.any():
         st.info(_SYNTHESIZED)
@@ -74,7 +79,7 @@ def one_subject(shown: Shown, modalities: Modalities) -> None:
     st.caption(
         "The anchors are the training subjects whose markers were averaged to make this subject's "
         f"synthesized ones. Weights are means over the {own.splits.iloc[0]} split(s) that held the "
-        "subject out, and add up to 100%."
+        f"subject out, and add up to 100%. The {min(len(own), _REGIONS)} heaviest are shown."
     )
     left, right = st.columns(2, gap="large")
     top = own.head(_REGIONS)
