@@ -12,6 +12,7 @@ METRIC_TITLES = {
 }
 LEVEL_TITLES = {"subject": "Subject", "row": "Conversation"}
 NO_VALUE = "–"
+NOT_DIAGNOSIS = "For research, not diagnosis."  # stated wherever a person's risk appears
 TOO_FEW = "too few to judge"
 
 

@@ -88,6 +88,10 @@ class Method:
     against: tuple[str, ...] | None = None
 
     @property
+    def full_title(self) -> str:
+        return self.title + (f" (hiding {', '.join(self.against)})" if self.against else "")
+
+    @property
     def needs_subjects(self) -> bool:
         return self.pools_rows or self.against == ()
 

@@ -38,6 +38,15 @@ class Pipeline(BaseModel, frozen=True):
         return HARMONIZERS[self.harmonizer], whole or CLASSIFIERS[self.classifier]
 
     @property
+    def title(self) -> str:
+        """What people read. Files and commands use the name."""
+        harmonizer, classifier = self.methods
+        if classifier.name in RECIPES:
+            return classifier.title
+        first = "Unharmonized" if harmonizer.name == "none" else harmonizer.full_title
+        return f"{first} + {classifier.title.lower()}"
+
+    @property
     def is_reference(self) -> bool:
         """There only to be compared with, and not to be explained."""
         return self.name in (WITHOUT_MARKERS, WITH_MARKERS)

@@ -125,7 +125,11 @@ def region_bars(cohort: Cohort, regions: pd.DataFrame, synthesized: bool) -> go.
     figure.update_yaxes(tickvals=positions, ticktext=names, autorange="reversed", zeroline=False)
     figure.update_xaxes(title="Weight", hoverformat=".3f")
     title = f"Regions by the weight of their {'synthesized' if synthesized else 'measured'} markers"
-    layout = {"barmode": "stack", "showlegend": True, "legend": {"traceorder": "normal"}}
+    layout: dict[str, Any] = {
+        "barmode": "stack",
+        "showlegend": True,
+        "legend": {"traceorder": "normal"},
+    }
     return style.finish(figure, cohort, title, height=140 + 24 * len(regions), **layout)
 
 

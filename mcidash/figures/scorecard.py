@@ -1,6 +1,7 @@
 """What each harmonizer hid and cost, and how the deep ones trained."""
 
 import math
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,7 +12,7 @@ from mcidash.figures import style
 from mcidash.harmonize import HARMONIZERS
 from mcidash.readable import NO_VALUE, difference
 
-_LEGEND_BELOW = {"legend": {"orientation": "h", "y": -0.22}, "height": 440}
+_LEGEND_BELOW: dict[str, Any] = {"legend": {"orientation": "h", "y": -0.22}, "height": 440}
 _VERDICTS = {
     "distorts": "Distorts the markers",
     "no effect": "Changes nothing",

@@ -70,8 +70,22 @@ def auc_axis(figure: go.Figure) -> None:
     figure.update_xaxes(title="AUC", range=[0, 1.02], dtick=0.1, showgrid=True)
 
 
-def finish(figure: go.Figure, cohort: Cohort, title: str, **layout: Any) -> go.Figure:
-    """The title says so when the data are simulated, since charts travel without their page."""
+def finish(
+    figure: go.Figure, cohort: Cohort, title: str, reading: str = "", **layout: Any
+) -> go.Figure:
+    """`reading` is plain text on how to read the chart, which pages and reports put below it.
+
+    The title says so when the data are simulated, since charts travel without their page.
+    """
     heading = {"text": title, "subtitle": {"text": "Simulated data" if cohort.simulated else ""}}
     margin = {"l": 10, "r": 10, "t": 70, "b": 10}
-    return figure.update_layout(title=heading, margin=margin, height=380).update_layout(**layout)
+    figure.update_layout(title=heading, margin=margin, height=380, meta={"reading": reading})
+    return figure.update_layout(**layout)
+
+
+def title_of(figure: go.Figure) -> str:
+    return html.unescape(figure.layout.title.text.replace("<br>", " "))
+
+
+def reading_of(figure: go.Figure) -> str:
+    return figure.layout.meta["reading"]

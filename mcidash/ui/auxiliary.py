@@ -49,7 +49,7 @@ def editor(study: Study, *, introduce: bool) -> Modalities | None:
 
 
 def overlap(modalities: Modalities) -> None:
-    show.chart(figures.overlap(modalities), "overlap", "Subjects in each table, by diagnosis")
+    show.chart(figures.overlap(modalities), "overlap")
     show.download(modalities.main, modalities.subjects, "overlap", "Download who is in which table")
 
 

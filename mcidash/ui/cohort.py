@@ -48,8 +48,7 @@ def _describe(cohort: Cohort) -> None:
         st.caption("Mean ± SD, or number and share of subjects.")
         show.table(cohort, figures.table_one(cohort), "cohort")
     with right:
-        alt = "Histogram of the number of conversations per subject, by diagnosis"
-        show.chart(figures.conversations_per_subject(cohort), "conversations", alt)
+        show.chart(figures.conversations_per_subject(cohort), "conversations")
 
     st.subheader("Missing values", anchor=False)
     missing = figures.missing_values(cohort)

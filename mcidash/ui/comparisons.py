@@ -28,7 +28,7 @@ def between_pipelines(shown: Shown) -> None:
     scores = cached.scores(shown.run, shown.status.splits, level, titles[title])
     table = comparisons.compare(shown.cohort, scores[[p.name for p in pipelines]], reference)
     figure = figures.differences(shown.cohort, pipelines, table, f"{LEVEL_TITLES[level]} {title}")
-    show.chart(figure, "differences", "Each pipeline's difference from the reference")
+    show.chart(figure, "differences")
     st.caption(
         "The mean difference on the same splits, with its 95% interval. The p-values are adjusted "
         "for making several comparisons (Holm), so an interval can exclude 0 and still not settle "
@@ -80,7 +80,7 @@ def _chance(shown: Shown, pipeline: Pipeline) -> None:
         nulls = shown.run.inspection(max(done, key=lambda r: r.permutations).name)
         st.markdown(f"**{figures.against_chance(refits.summarize_nulls(nulls).iloc[0])}**")
         figure = figures.null_histogram(shown.cohort, pipeline, nulls)
-        show.chart(figure, "chance", "AUC with shuffled diagnoses, and with the true ones")
+        show.chart(figure, "chance")
         show.download(shown.cohort, nulls, "permutations")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         most, usual = refits.MAX_PERMUTATIONS, refits.PERMUTATIONS
@@ -102,7 +102,7 @@ def _learning(shown: Shown, pipeline: Pipeline) -> None:
         return
     curve = shown.run.inspection(request.name)
     figure = figures.learning(shown.cohort, pipeline, curve)
-    show.chart(figure, "learning", "Subject AUC by the number of training subjects")
+    show.chart(figure, "learning")
     show.download(shown.cohort, curve, "learning-curve")
 
 

@@ -89,7 +89,7 @@ def _detection(shown: Shown, modalities: Modalities) -> None:
     summary, differences = cached.crossmodal_scores(shown.run, shown.status.splits)
     pipelines = tables.pipelines(modalities, shown.settings)
     figure = figures.aucs(shown.cohort, pipelines, summary)
-    show.chart(figure, "crossmodal-auc", "Subject AUC of each pipeline")
+    show.chart(figure, "crossmodal-auc")
     st.caption(
         "*Synthesized* markers are borrowed from training subjects, as in Liu et al. (2023). "
         "A *taught* model learns from how severe the other table makes each training subject look."

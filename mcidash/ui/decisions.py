@@ -48,7 +48,7 @@ def curves(cohort: Cohort, pipeline: Pipeline, scored: Decisions, level: str) ->
     with left:
         bins, brier = scored.calibration(), scored.brier()
         figure = figures.calibration_curve(cohort, pipeline, bins)
-        show.chart(figure, "calibration", "Share who are impaired, by predicted probability")
+        show.chart(figure, "calibration")
         row = brier.iloc[0]
         bounds = "" if math.isnan(row.low) else f" ({row.low:.3f} to {row.high:.3f})"
         st.caption(
@@ -60,7 +60,7 @@ def curves(cohort: Cohort, pipeline: Pipeline, scored: Decisions, level: str) ->
     with right:
         curve = scored.net_benefit()
         figure = figures.decision_curve(cohort, pipeline, curve)
-        show.chart(figure, "benefit", "Net benefit at each threshold")
+        show.chart(figure, "benefit")
         st.caption(
             "Net benefit is the share rightly referred, less the false alarms weighted by how much "
             "you mind them. The pipeline helps where it lies above both other lines. This assumes "

@@ -46,7 +46,7 @@ def maps(shown: Shown) -> str | None:
                 continue
             own = points[points.harmonizer == name]
             figure = figures.tsne_map(shown.cohort, own, colouring, style.text(title))
-            show.chart(figure, f"map-{name}", f"t-SNE map of conversations: {title}")
+            show.chart(figure, f"map-{name}")
     st.caption(
         f"Each of the {points.row.nunique():,} points is a conversation, placed by t-SNE so that "
         "similar ones lie together. Islands of one subject's colour mean that the markers reveal "
@@ -83,14 +83,14 @@ def training(shown: Shown, harmonizer: str | None) -> None:
         if shown.has("losses", "The training losses"):
             losses = shown.run.inspection("losses")
             figure = cards.loss_curves(shown.cohort, losses[losses.harmonizer == harmonizer])
-            show.chart(figure, "losses", "Training losses by epoch")
+            show.chart(figure, "losses")
             st.caption("Means over the splits. A change that climbs past 1 has lost the markers.")
             show.download(shown.cohort, losses, "losses", "Download the losses")
     with right:
         if harmonizer == "deep" and shown.has("strengths", "The curve of strengths"):
             curve, chosen = shown.run.inspection("strengths"), shown.settings.options["deep"]
             figure = cards.strength_curves(shown.cohort, curve, chosen["strength"])
-            show.chart(figure, "strengths", "Identification, change and AUC by strength")
+            show.chart(figure, "strengths")
             st.caption(
                 "With logistic regression, on the first few splits. A strength picked for its AUC "
                 "here will look better than it is. Set the strength on the Train page."

@@ -34,7 +34,7 @@ def features(shown: Shown, modalities: Modalities) -> None:
     name, top = ranking.pipeline.iloc[0], ranking.head(count)
     left, right = st.columns([2, 3], gap="large")
     with left:
-        show.chart(figures.coefficients(modalities, top), "coefficients", "Largest coefficients")
+        show.chart(figures.coefficients(modalities, top), "coefficients")
     with right:
         show.table(shown.cohort, figures.ranking_table(modalities, top), f"ranking-{name}", ranking)
     if ranking.synthesized.any():
@@ -64,7 +64,7 @@ def regions(shown: Shown, modalities: Modalities) -> None:
         st.caption(f"In this simulated cohort, impairment truly affects: {', '.join(planted)}.")
     table = figures.by_region(ranking)
     figure = figures.region_bars(shown.cohort, table.head(_REGIONS), ranking.synthesized.any())
-    show.chart(figure, "regions", "Weight of each brain region, by hemisphere")
+    show.chart(figure, "regions")
     readable = figures.region_table(modalities, ranking, table.head(_REGIONS))
     show.table(shown.cohort, readable, f"regions-{ranking.pipeline.iloc[0]}", table)
 
@@ -84,7 +84,7 @@ def one_subject(shown: Shown, modalities: Modalities) -> None:
     left, right = st.columns(2, gap="large")
     top = own.head(_REGIONS)
     with left:
-        show.chart(figures.anchor_bars(modalities, top), "anchors", "Weight of each anchor")
+        show.chart(figures.anchor_bars(modalities, top), "anchors")
     with right:
         show.table(shown.cohort, figures.anchor_table(modalities, top), "anchors", own)
 

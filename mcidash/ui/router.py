@@ -10,14 +10,18 @@ from mcidash.ui.text import plain
 PAGES = {
     "Cohort": "pages/1_Cohort.py",
     "Train": "pages/2_Train.py",
-    "Harmonization": "pages/3_Harmonization.py",
-    "Performance": "pages/4_Performance.py",
-    "Comparisons": "pages/5_Comparisons.py",
-    "Decisions": "pages/6_Decisions.py",
-    "Subgroups": "pages/7_Subgroups.py",
-    "Markers": "pages/8_Markers.py",
-    "Crossmodal": "pages/9_Crossmodal.py",
-    "Runs": "pages/10_Runs.py",
+    "Summary": "pages/3_Summary.py",
+    "Harmonization": "pages/4_Harmonization.py",
+    "Performance": "pages/5_Performance.py",
+    "Comparisons": "pages/6_Comparisons.py",
+    "Decisions": "pages/7_Decisions.py",
+    "Subgroups": "pages/8_Subgroups.py",
+    "Markers": "pages/9_Markers.py",
+    "Subjects": "pages/10_Subjects.py",
+    "Crossmodal": "pages/11_Crossmodal.py",
+    "Predict": "pages/12_Predict.py",
+    "Teach": "pages/13_Teach.py",
+    "Runs": "pages/14_Runs.py",
 }
 _ICON = Path(__file__).with_name("icon.svg")
 

@@ -45,6 +45,9 @@ def download(cohort: Cohort, data: pd.DataFrame, name: str, label: str = "Downlo
     )
 
 
-def chart(figure: "go.Figure", key: str, alt: str) -> None:
+def chart(figure: "go.Figure", key: str) -> None:
+    from mcidash.figures import style
+
     config = {"showSendToCloud": False, "displaylogo": False}
-    st.plotly_chart(figure, key=key, config=config, alt=alt)
+    st.plotly_chart(figure, key=key, config=config, alt=style.title_of(figure))
+    st.caption(f"**How to read this.** {plain(style.reading_of(figure))}")

@@ -34,6 +34,6 @@ for column, (title, pipeline) in zip(st.columns(2, gap="large"), comparison.item
     )
     with column:
         figure = importance_bars(shown.cohort, pipeline, own, title, top)
-        show.chart(figure, f"bars-{pipeline.name}", f"Most important markers: {title}")
+        show.chart(figure, f"bars-{pipeline.name}")
         table = importance_table(shown.cohort, own)
         show.table(shown.cohort, table, f"importance-{pipeline.name}", every)

@@ -19,9 +19,9 @@ show.table(cohort, metrics_table(summary, level), "performance", summary)
 
 left, right = st.columns([2, 3], gap="large")
 with left:
-    show.chart(auc_intervals(cohort, pipelines, summary, level), "auc", "AUC of each pipeline")
+    show.chart(auc_intervals(cohort, pipelines, summary, level), "auc")
 with right:
-    show.chart(roc_curves(cohort, pipelines, curves, level), "roc", "ROC curve of each pipeline")
+    show.chart(roc_curves(cohort, pipelines, curves, level), "roc")
 with st.container(horizontal=True, gap="medium"):
     show.download(cohort, curves, "roc", "Download the ROC curves")
     predictions = cached.predictions(shown.run, splits)

@@ -34,7 +34,7 @@ if st.session_state.pop("cuts_edited", False) and cuts is not None:
 
 summary = cached.subgroups(run, shown.status.splits, [p.name for p in pipelines], by, cuts)
 chosen = summary[summary.level == level]
-show.chart(subgroup_aucs(cohort, pipelines, chosen, by), "groups", "AUC in each subgroup")
+show.chart(subgroup_aucs(cohort, pipelines, chosen, by), "groups")
 st.caption(
     "Mean ± SD over the splits that held out members of the group, and below it the 95% interval. "
     f"Fewer than {MIN_SUBJECTS} subjects of a diagnosis are too few to judge. "

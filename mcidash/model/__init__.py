@@ -1,0 +1,1 @@
+"""One pipeline fitted on a whole cohort, to score new subjects with."""

@@ -1,0 +1,1 @@
+"""Small experiments on simulated cohorts, each quick enough to follow a slider."""

@@ -1,0 +1,3 @@
+from mcidash.ui import router
+
+router.begin("Summary", "")
