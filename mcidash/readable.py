@@ -1,6 +1,7 @@
 """Figures as people read them."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 METRIC_TITLES = {
@@ -44,3 +45,9 @@ def p_value(p: float) -> str:
     if math.isnan(p):
         return NO_VALUE
     return f"{p:.2f}" if p >= 0.1 else f"{p:.3f}" if p >= 0.001 else f"{p:.1g}"
+
+
+def in_words(items: Iterable[object]) -> str:
+    """As in "a, b and c"."""
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -8,7 +8,9 @@ A method is a module with two functions:
 `fit` gets the training rows of several splits at once and returns parameters for each. `apply`
 returns harmonized markers (..., rows, markers) or probabilities of impairment (..., rows).
 A harmonizer whose training rows would look unlike new ones also has `apply_to_training`, which is
-given the very rows that it was fitted on.
+given the very rows that it was fitted on. For SHAP values, a classifier of rows also has
+`log_odds(params, rows)`, and an additive one has `shares(params, rows, average)`, which gives the
+log-odds of the `average` rows (rows,) and each marker's share of the rest (rows, markers).
 """
 
 import csv
@@ -78,12 +80,15 @@ class Method:
     explanation: str
     module: str
     options: tuple[Option, ...] = ()
+    formally: str = field(kw_only=True)  # what a paper's methods would say that it was
     fixed: Mapping[str, object] = field(default_factory=dict)  # further arguments of `fit`
     uses_torch: bool = False
     covariates: Literal["unused", "optional", "needed"] = "unused"
     needs_site: bool = False
     needs_labels: bool = False
     pools_rows: bool = False  # a row's result depends on the other rows of its subject
+    # A harmonizer that only shifts and scales each marker, or a classifier that sums over them.
+    additive: bool = False
     # The covariates that an adversarial harmonizer hides. With none, it hides the subject.
     against: tuple[str, ...] | None = None
 
@@ -134,6 +139,12 @@ class Method:
     def apply(self, params: Params, rows: Rows) -> Array:
         return import_module(self.module).apply(params, rows)
 
+    def log_odds(self, params: Params, rows: Rows) -> Array:
+        return import_module(self.module).log_odds(params, rows)
+
+    def shares(self, params: Params, rows: Rows, average: Rows) -> tuple[Array, Array]:
+        return import_module(self.module).shares(params, rows, average)
+
     def apply_to_training(self, params: Params, rows: Rows) -> Array:
         module = import_module(self.module)
         return getattr(module, "apply_to_training", module.apply)(params, rows)
@@ -162,11 +173,16 @@ def names_in(*lists: str) -> tuple[str, ...]:
     return tuple(name.strip() for row in rows for name in row if name.strip())
 
 
+def as_names(names: Sequence[str]) -> str:
+    """The reverse of `names_in`."""
+    text = StringIO()
+    csv.writer(text).writerow(names)
+    return text.getvalue().rstrip()
+
+
 def hiding(method: str, covariates: Sequence[str]) -> str:
     """The name of the method that hides these covariates."""
-    text = StringIO()
-    csv.writer(text).writerow(covariates)
-    return f"{method}:{text.getvalue().rstrip()}"
+    return f"{method}:{as_names(covariates)}"
 
 
 def covariate_arrays(covariates: Any) -> dict[str, Array]:

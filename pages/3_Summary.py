@@ -1,3 +1,6 @@
-from mcidash.ui import router
+from mcidash.ui import exports, results, router, summary
 
-router.begin("Summary", "")
+router.begin("Summary", "What this run found. For research, not diagnosis.")
+shown = results.open_run()
+summary.findings(shown)
+exports.offer(shown)

@@ -27,6 +27,8 @@ CLASSIFIERS = Registry(
         "A weighted sum of the markers, with a light penalty. Fast.",
         "mcidash.classify.logistic",
         (_STRENGTH,),
+        additive=True,
+        formally="an L2-penalized logistic regression of conversations",
     ),
     Method(
         "mlp",
@@ -36,6 +38,7 @@ CLASSIFIERS = Registry(
         _NETWORK,
         fixed={"hidden": 32},
         uses_torch=True,
+        formally="a perceptron with 32 hidden units, trained on conversations with AdamW",
     ),
     Method(
         "elasticnet",
@@ -43,6 +46,8 @@ CLASSIFIERS = Registry(
         "Logistic regression that drops weak markers, the more so the fewer subjects there are.",
         "mcidash.classify.elasticnet",
         (_STRENGTH, _L1_RATIO),
+        additive=True,
+        formally="an elastic-net logistic regression of conversations",
     ),
     Method(
         "logistic-paper",
@@ -52,6 +57,7 @@ CLASSIFIERS = Registry(
         _NETWORK,
         fixed={"hidden": 0},
         uses_torch=True,
+        formally="a linear model trained on conversations with AdamW",
     ),
 )
 
@@ -65,6 +71,9 @@ RECIPES = Registry(
         "mcidash.classify.blend",
         fixed={"with_covariates": False},
         pools_rows=True,
+        additive=True,
+        formally="a blend of four ridge regressions on each subject's means and mean squares of "
+        "the markers, calibrated by logistic regression on ten inner folds",
     ),
     Method(
         "covariates-only",
@@ -73,6 +82,7 @@ RECIPES = Registry(
         "mcidash.classify.covariates",
         covariates="needed",
         pools_rows=True,
+        formally="an L2-penalized logistic regression of subjects on their covariates",
     ),
     Method(
         "covariates-and-markers",
@@ -82,6 +92,8 @@ RECIPES = Registry(
         fixed={"with_covariates": True},
         covariates="needed",
         pools_rows=True,
+        formally="the recommended blend of ridge regressions, with the covariates added in its "
+        "last step",
     ),
 )
 
@@ -104,4 +116,5 @@ CROSSMODAL = Method(
             "An aligned pair takes any anchor of the same diagnosis, not only the subject's own.",
         ),
     ),
+    formally="the set of detectors that may learn from the second table",
 )

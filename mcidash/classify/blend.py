@@ -24,6 +24,14 @@ def apply(params: Params, rows: Rows) -> Array:
     return stacking.apply(params, scores, _covariates(params, subjects, rows))[..., subjects.who]
 
 
+def shares(params: Params, rows: Rows, average: Rows) -> tuple[Array, Array]:
+    """Against the average training subject. Average rows would lack all variation."""
+    subjects = BySubject(rows.subject)
+    summaries = _summarize(subjects, squash.apply(params, rows.x)) - params["centre"]
+    of_means, of_squares = np.hsplit(summaries * (params["weights"] @ params["blend"]), 2)
+    return params["intercept"].repeat(len(rows.x)), (of_means + of_squares)[subjects.who]
+
+
 def _fit_one(rows: Rows, with_covariates: bool) -> Params:
     assert rows.label is not None
     subjects = BySubject(rows.subject)

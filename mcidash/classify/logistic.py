@@ -21,4 +21,12 @@ def fit(stack: Sequence[Rows], context: FitContext, *, strength: float) -> list[
 
 
 def apply(params: Params, rows: Rows) -> Array:
-    return expit(rows.x @ params["weights"] + params["intercept"])
+    return expit(log_odds(params, rows))
+
+
+def log_odds(params: Params, rows: Rows) -> Array:
+    return rows.x @ params["weights"] + params["intercept"]
+
+
+def shares(params: Params, rows: Rows, average: Rows) -> tuple[Array, Array]:
+    return log_odds(params, average), (rows.x - average.x) * params["weights"]

@@ -24,8 +24,12 @@ def fit(
 
 
 def apply(params: Params, rows: Rows) -> Array:
+    return expit(log_odds(params, rows))
+
+
+def log_odds(params: Params, rows: Rows) -> Array:
     logits = outputs(params, "classifier", rows.x).astype(np.float64)
-    return expit(logits[..., 1] - logits[..., 0])
+    return logits[..., 1] - logits[..., 0]
 
 
 def _loss(weights: Weights, x: Tensor, label: Tensor) -> Tensor:

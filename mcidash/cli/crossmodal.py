@@ -46,19 +46,22 @@ def crossmodal(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Learn whether a second table, such as MRI, helps a model that needs only the first."""
+    from mcidash.cohort.auxiliary_roles import AuxiliaryRoles
     from mcidash.cohort.pairing import load_modalities
     from mcidash.crossmodal.settings import plan
     from mcidash.figures.performance import metrics_table
+    from mcidash.store.origin import InputFile
     from mcidash.store.output import crossmodal_into, output_files
 
     outputs = [out / name for name in output_files(out, crossmodal=True)]
     shared.spare_inputs(outputs, [table, subjects, *auxiliary])
     if any(out.resolve().is_relative_to(path.resolve()) for path in auxiliary):
         raise InputError(f'"{out}" lies within the auxiliary input, and would be read with it.')
+    roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
     modalities = load_modalities(
         table,
         auxiliary,
-        **shared.roles(subject, label, positive, covariates, site, exclude, keep),
+        **roles,
         subjects=subjects,
         sheet=sheet,
         auxiliary_subject=auxiliary_subject,
@@ -74,9 +77,16 @@ def crossmodal(
         device=device,
         options=shared.method_options(option),
     )
+    second = {
+        "auxiliary": tuple(InputFile.at(path, auxiliary_sheet) for path in auxiliary),
+        "auxiliary_roles": AuxiliaryRoles(subject=auxiliary_subject, label=auxiliary_label),
+    }
+    origin = shared.origin(table, sheet, subjects, roles).model_copy(update=second)
     shared.tell(modalities.notes)
     with shared.progress_bars() as report:
-        tables, verdict = crossmodal_into(out, modalities, settings, report, overwrite=overwrite)
+        tables, verdict = crossmodal_into(
+            out, modalities, settings, origin, report, overwrite=overwrite
+        )
     print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
     shown = metrics_table(tables["metrics"], "subject", " ({})")
     shown["Trained on"] = tables["pipelines"].training_subjects

@@ -55,12 +55,8 @@ def evaluate(
     shared.spare_inputs(
         [out / name for name in output_files(out, crossmodal=False)], [table, subjects]
     )
-    cohort = load_cohort(
-        table,
-        **shared.roles(subject, label, positive, covariates, site, exclude, keep),
-        subjects=subjects,
-        sheet=sheet,
-    )
+    roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
+    cohort = load_cohort(table, **roles, subjects=subjects, sheet=sheet)
     settings = plan(
         cohort,
         harmonizer or (),
@@ -77,6 +73,7 @@ def evaluate(
             out,
             cohort,
             settings,
+            shared.origin(table, sheet, subjects, roles),
             report,
             inspect=inspect,
             overwrite=overwrite,

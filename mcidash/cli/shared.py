@@ -13,6 +13,7 @@ from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import OptionValue, names_in
 
 if TYPE_CHECKING:
+    from mcidash.store.origin import Origin
     from mcidash.store.work import Report
 
 
@@ -52,6 +53,16 @@ def roles(
     lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
     single = {"subject": subject, "label": label, "positive": positive, "site": site}
     return {**single, **{role: names_in(*given or ()) for role, given in lists.items()}}
+
+
+def origin(
+    table: Path, sheet: str | None, subjects: Path | None, roles: dict[str, Any]
+) -> "Origin":
+    from mcidash.cohort.roles import Roles
+    from mcidash.store.origin import InputFile, Origin
+
+    people = InputFile.at(subjects) if subjects else None
+    return Origin(table=InputFile.at(table, sheet), roles=Roles(**roles), subjects=people)
 
 
 def method_options(given: list[str] | None) -> dict[str, dict[str, OptionValue]]:

@@ -17,6 +17,7 @@ from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
 
 MIN_SUBJECTS_PER_CLASS = 4
+UNDIAGNOSED = "Left out for want of a diagnosis"  # the report reads the count that follows
 
 
 def load_cohort(
@@ -65,7 +66,7 @@ def build_cohort(
     known = diagnosis.notna()
     if not known.all():
         ids = tables.ids[~known].unique()
-        notes.append(f"Left out for want of a diagnosis: {len(ids)} subject(s), {listing(ids)}.")
+        notes.append(f"{UNDIAGNOSED}: {len(ids)} subject(s), {listing(ids)}.")
     subject = tables.ids[known].rename("subject")
     positive, negative = _classes(diagnosis[known], subject, roles.label, roles.positive)
     label = (diagnosis[known] == positive).astype("int64").rename("label")

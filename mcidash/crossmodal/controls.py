@@ -65,12 +65,7 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
         return Verdict("not tested", "Neither augmented nor recommended was run.", ())
     titles = {name: f"{PIPELINES[name].describe(modalities)} ({name})" for name in gains.index}
     details = [
-        f"{titles[name]}: subject AUC {_change(gain)} against {main} alone"
-        + (
-            f", and {_change(checks.loc[name])} against its shuffled control."
-            if name in checks.index
-            else "."
-        )
+        f"{titles[name]}: the AUC changes by {_change(gain)} from {main} alone."
         for name, gain in gains.iterrows()
     ]
     details += [_about_aligner(row) for row in aligners.itertuples() if row.pipeline == "augmented"]
@@ -78,7 +73,8 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     better = gains.index[gains.verdict == "better"]
     if len(better.intersection(confirmed)):
         headline = (
-            f"Yes, {other} improves detection from {main}, and the shuffled control confirms it."
+            f"Yes, {other} improves detection from {main}. "
+            "The gain goes when that table is dealt out at random."
         )
         return Verdict("helps", headline, tuple(details))
     details += [
@@ -96,7 +92,7 @@ def verdict(modalities: Modalities, differences: pd.DataFrame, aligners: pd.Data
     doubt = "it may be chance"
     if len(better):
         ran = len(better.intersection(checks.index))
-        doubt = f"its shuffled control {'does not confirm it' if ran else 'was not run'}"
+        doubt = "a table dealt out at random " + ("may give it too" if ran else "was not tried")
     headline = (
         f"We can't tell whether {other} improves detection from {main}. "
         f"There is a gain, but {doubt}."
@@ -110,7 +106,4 @@ def _change(row: Any) -> str:
 
 def _about_aligner(row: Any) -> str:
     reading = "better than chance" if row.low > 0.5 else "not clearly better than chance"
-    return (
-        f"The aligner, which picks whom to synthesize from, has a held-out AUC of {row.mean:.2f}: "
-        f"{reading}."
-    )
+    return f"The choice of whom to synthesize from is {reading} (AUC {row.mean:.2f})."

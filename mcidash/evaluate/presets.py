@@ -47,6 +47,10 @@ class Pipeline(BaseModel, frozen=True):
         return f"{first} + {classifier.title.lower()}"
 
     @property
+    def additive(self) -> bool:
+        return all(method.additive for method in self.methods)
+
+    @property
     def is_reference(self) -> bool:
         """There only to be compared with, and not to be explained."""
         return self.name in (WITHOUT_MARKERS, WITH_MARKERS)

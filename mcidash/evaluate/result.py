@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate import comparisons, metrics, roc, subgroups
+from mcidash.evaluate import comparisons, metrics, roc, subgroups, subjects
 from mcidash.evaluate.decisions import Decisions
 from mcidash.evaluate.pipeline import FinishedStack, SplitFit
 from mcidash.evaluate.settings import Settings
@@ -40,6 +40,10 @@ class Result:
     def decisions(self, pipeline: str, *, level: str = "subject") -> Decisions:
         """One pipeline's calibration, net benefit and results at any threshold."""
         return Decisions.of(self.cohort, self.predictions, pipeline, level)
+
+    def subjects(self) -> pd.DataFrame:
+        """Each subject's held-out probability, and how often they were called wrongly."""
+        return subjects.risks(self.predictions)
 
     def roc(self) -> pd.DataFrame:
         """Mean ROC curve over the splits, by pipeline and level."""

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
-from mcidash.evaluate.presets import Pipeline, methods_of, pipelines_for, preset
+from mcidash.evaluate.presets import Pipeline, methods_of, pair, pipelines_for, preset
 from mcidash.steps import Method, OptionValue
 from mcidash.training.devices import resolve_device
 
@@ -29,6 +29,32 @@ class Settings(BaseModel, frozen=True):
     @property
     def methods(self) -> list[Method]:
         return methods_of(self.pipelines)
+
+    @property
+    def explained(self) -> list[Pipeline]:
+        """All but the references."""
+        return [pipeline for pipeline in self.pipelines if not pipeline.is_reference]
+
+    @property
+    def lead(self) -> Pipeline:
+        """The one to report first. It is never the best-scoring, whose score would flatter."""
+        named = [pipeline for pipeline in self.pipelines if pipeline.name == "recommended"]
+        return (named or self.explained or list(self.pipelines))[0]
+
+    @property
+    def baselines(self) -> list[Pipeline]:
+        """What to compare the others with: plain classifiers come first."""
+        return sorted(self.explained, key=lambda pipeline: not pipeline.name.startswith("none+"))
+
+    @property
+    def harmonized_pairs(self) -> list[tuple[Pipeline, Pipeline]]:
+        """Each classifier without and with a harmonizer, where the run has both."""
+        pairs = [(pair("none", p.classifier), p) for p in self.pipelines if p.harmonizer != "none"]
+        return [(before, after) for before, after in pairs if before in self.pipelines]
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {pipeline.name: pipeline.title for pipeline in self.pipelines}
 
     @property
     def before_and_after(self) -> list[str]:

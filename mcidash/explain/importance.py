@@ -12,47 +12,61 @@ from mcidash.evaluate.metrics import LEVELS, auc
 from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, held_out_share, stream
-from mcidash.steps import Array, Rows
+from mcidash.explain.groups import members
+from mcidash.steps import Array, Rows, as_names
 
-_BLOCK_CELLS = 2**19  # shuffled copies of the held-out rows that go through at once
+BLOCK_CELLS = 2**19  # altered copies of the held-out rows that go through at once
 
 
 def permutation_importance(
-    result: Result, *, repeats: int | None = None, progress: Progress = no_progress
+    result: Result,
+    *,
+    by: str = "marker",
+    repeats: int | None = None,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """How far the held-out AUC drops when one marker is shuffled among the held-out rows.
 
     Columns: pipeline, level, marker, mean, sd, low, high, over the splits; most important first.
+    `by` "family" or "cluster" shuffles such a group together, and `members` then lists it.
     By default there are enough `repeats` in each split to make 100 shuffles in all, up to ten.
     """
-    return summarize(result.cohort, auc_drops(result, repeats=repeats, progress=progress))
+    return summarize(result.cohort, auc_drops(result, by, repeats=repeats, progress=progress))
+
+
+def repeats_for(splits: int, repeats: int | None = None) -> int:
+    if repeats is not None and repeats < 1:
+        raise InputError("There must be at least one repeat.")
+    return repeats or min(10, -(-100 // splits))
 
 
 def auc_drops(
-    result: Result, *, repeats: int | None = None, progress: Progress = no_progress
+    result: Result, by: str, *, repeats: int | None = None, progress: Progress = no_progress
 ) -> pd.DataFrame:
-    """Columns: pipeline, level, marker, split, drop."""
-    count = min(10, -(-100 // len(result.fits))) if repeats is None else repeats
-    if count < 1:
-        raise InputError("Permutation importance needs at least one repeat.")
+    """Columns: pipeline, level, marker, split, drop, and a group's members."""
+    count, groups = repeats_for(len(result.fits), repeats), members(result.cohort, by)
     rows = all_rows(result.cohort)
-    pipelines = [p.name for p in result.settings.pipelines if not p.is_reference]
-    if not pipelines:
+    pipelines = [pipeline.name for pipeline in result.settings.explained]
+    if not (pipelines and groups):
         return pd.DataFrame(columns=["pipeline", "level", "marker", "split", "drop"])
     explained = replace(result, settings=result.settings.only(*pipelines))
+    position = {name: index for index, name in enumerate(result.cohort.markers)}
+    columns = [[position[name] for name in group] for group in groups.values()]
     drops = gather(
-        lambda split, _: _split_drops(explained, rows, split, count),
+        lambda split, _: _split_drops(explained, rows, columns, split, count),
         list(result.fits),
         result.settings.methods,
         progress,
         unit_bytes=2 * rows.x.nbytes,
     )
     index = pd.MultiIndex.from_product(
-        [pipelines, LEVELS, result.cohort.markers.columns, result.fits],
-        names=["pipeline", "level", "marker", "split"],
+        [pipelines, LEVELS, groups, result.fits], names=["pipeline", "level", "marker", "split"]
     )
-    values = np.stack(drops, axis=-1)
-    return pd.DataFrame({"drop": values.ravel()}, index).reset_index()
+    table = pd.DataFrame({"drop": np.stack(drops, axis=-1).ravel()}, index).reset_index()
+    if by != "marker":
+        listed = {name: as_names(group) for name, group in groups.items()}
+        table["members"] = table.marker.map(listed).astype("category")
+    return table
 
 
 def summarize(cohort: Cohort, drops: pd.DataFrame) -> pd.DataFrame:
@@ -64,11 +78,16 @@ def summarize(cohort: Cohort, drops: pd.DataFrame) -> pd.DataFrame:
         ).sort_values("mean", ascending=False, kind="stable")
         for key, part in drops.groupby(["pipeline", "level"], sort=False)
     }
-    return pd.concat(parts, names=["pipeline", "level", "marker"]).reset_index()
+    table = pd.concat(parts, names=["pipeline", "level", "marker"]).reset_index()
+    if "members" in drops:
+        table["members"] = table.marker.map(drops.groupby("marker").members.first().astype("str"))
+    return table
 
 
-def _split_drops(result: Result, rows: Rows, split: int, repeats: int) -> Array:
-    """(pipelines, levels, markers)."""
+def _split_drops(
+    result: Result, rows: Rows, groups: list[list[int]], split: int, repeats: int
+) -> Array:
+    """(pipelines, levels, groups of columns)."""
     fit, settings = result.fits[split], result.settings
     held = held_out(result.cohort, settings.seed, split)
     # Imputing and scaling act on one cell at a time, so shuffling after them changes nothing.
@@ -89,15 +108,15 @@ def _split_drops(result: Result, rows: Rows, split: int, repeats: int) -> Array:
         return np.array(aucs)
 
     rng = stream(settings.seed, split, "importance")
-    markers = test.x.shape[1]
-    block = np.tile(test.x, (int(np.clip(_BLOCK_CELLS // test.x.size, 1, markers)), 1, 1))
+    block = np.tile(test.x, (int(np.clip(BLOCK_CELLS // test.x.size, 1, len(groups))), 1, 1))
     intact = scores(block)[..., :1]
-    drops = np.zeros((*intact.shape[:2], markers))
+    drops = np.zeros((*intact.shape[:2], len(groups)))
     for _ in range(repeats):
         shuffled = test.x[rng.permutation(len(test.x))]
-        for first in range(0, markers, len(block)):
-            columns = np.arange(first, min(first + len(block), markers))
-            block[columns - first, :, columns] = shuffled[:, columns].T
-            drops[..., columns] += intact - scores(block)[..., : len(columns)]
-            block[columns - first, :, columns] = test.x[:, columns].T
+        for first in range(0, len(groups), len(block)):
+            some = groups[first : first + len(block)]
+            copies, columns = np.repeat(range(len(some)), [*map(len, some)]), np.concatenate(some)
+            block[copies, :, columns] = shuffled[:, columns].T
+            drops[..., first : first + len(some)] += intact - scores(block)[..., : len(some)]
+            block[copies, :, columns] = test.x[:, columns].T
     return drops / repeats

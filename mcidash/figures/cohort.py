@@ -53,7 +53,22 @@ def conversations_per_subject(cohort: Cohort) -> go.Figure:
     figure.update_traces(xbins={"start": 0.5, "size": -(-most // 30)})
     figure.update_xaxes(title="Conversations", range=[0, most * 1.04 + 1], tickformat=",d")
     figure.update_yaxes(title="Subjects")
-    return style.finish(figure, cohort, "Conversations per subject", barmode="stack", bargap=0.1)
+    reading = (
+        "Each bar counts the subjects with that many conversations. If one diagnosis has many "
+        "more, it weighs more in models that learn from single conversations."
+    )
+    title = "Conversations per subject"
+    return style.finish(figure, cohort, title, reading, barmode="stack", bargap=0.1)
+
+
+def missing_in_words(cohort: Cohort, missing: pd.DataFrame) -> str:
+    if missing.empty:
+        return "No marker value is missing."
+    return (
+        f"{missing['Blank rows'].sum():,} of {cohort.markers.size:,} marker values are missing, in "
+        f"{len(missing):,} marker(s). In each split they are filled with the median of the "
+        "training rows."
+    )
 
 
 def missing_values(cohort: Cohort) -> pd.DataFrame:

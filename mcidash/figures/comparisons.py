@@ -1,6 +1,6 @@
 """Differences between pipelines, the test against chance and the learning curve."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,20 +11,34 @@ from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
 from mcidash.readable import difference, p_value
 
+HOLM_READING = (
+    "The p-values are adjusted for making several comparisons (Holm), so an interval can exclude 0 "
+    "and still not settle the matter."
+)
 _BRIEF = 6
+_VERDICTS = {"better": "Better", "worse": "Worse", "unclear": "Can't tell"}
 
 
-def comparisons_table(comparisons: pd.DataFrame) -> pd.DataFrame:
+def comparisons_table(comparisons: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFrame:
     lines = [
         (
-            row.pipeline,
+            titles[row.pipeline],
             difference(row.difference, row.low, row.high),
             p_value(row.p_holm),
-            row.sentence,
+            _VERDICTS[row.verdict],
         )
         for row in comparisons.itertuples()
     ]
-    return pd.DataFrame(lines, columns=["Pipeline", "Difference", "Adjusted p", "In words"])
+    return pd.DataFrame(lines, columns=["Pipeline", "Difference", "Adjusted p", "Verdict"])
+
+
+def finding(comparisons: pd.DataFrame, titles: Mapping[str, str]) -> str:
+    """The comparisons with one reference, in a sentence or two."""
+    reference, sentences = titles[comparisons.reference.iloc[0]], []
+    for verdict in ("better", "worse"):
+        if names := [titles[n] for n in comparisons.pipeline[comparisons.verdict == verdict]]:
+            sentences.append(f"Clearly {verdict} than “{reference}”: {'; '.join(names)}.")
+    return " ".join(sentences) or f"No pipeline is clearly better or worse than “{reference}”."
 
 
 def comparisons_in_brief(comparisons: pd.DataFrame) -> str:
@@ -50,14 +64,19 @@ def differences(
     figure, known = go.Figure(), {pipeline.name: pipeline for pipeline in pipelines}
     for name, own in comparisons.groupby("pipeline", sort=False):
         style.add_interval(
-            figure, name, style.colour(known[name]), own.difference, own.low, own.high
+            figure, known[name].title, style.colour(known[name]), own.difference, own.low, own.high
         )
-    figure.add_vline(0, line={"dash": "dot", "color": style.GREY})
+    figure.add_vline(0, line=style.DOTTED)
     reach = 1.1 * max(0.02, comparisons[["difference", "low", "high"]].abs().max().max())
     figure.update_xaxes(title="← worse · better →", range=[-reach, reach], showgrid=True)
     figure.update_yaxes(autorange="reversed")
-    title = f"{quantity}, less that of {style.text(comparisons.reference.iloc[0])}"
-    return style.finish(figure, cohort, title, showlegend=False, height=150 + 32 * len(comparisons))
+    title = f"{quantity}, against {style.text(known[comparisons.reference.iloc[0]].title, 44)}"
+    reading = (
+        "Each dot is the mean difference on the same splits, and its line the 95% interval. A line "
+        "that crosses 0 may be chance, which does not mean that the two are equally good."
+    )
+    height = 150 + 36 * len(comparisons)
+    return style.finish(figure, cohort, title, reading, showlegend=False, height=height)
 
 
 def against_chance(row: Any) -> str:
@@ -81,7 +100,11 @@ def null_histogram(cohort: Cohort, pipeline: Pipeline, nulls: pd.DataFrame) -> g
         annotation_position="top left",
     )
     figure.update_xaxes(title="Subject AUC", range=[0, 1.02]).update_yaxes(title="Shuffles")
-    return style.finish(figure, cohort, "AUC with the diagnoses shuffled", bargap=0.1)
+    reading = (
+        "The grey bars are what luck alone scores. The further the line lies to their right, the "
+        "less likely it is that the result is luck."
+    )
+    return style.finish(figure, cohort, "AUC with the diagnoses shuffled", reading, bargap=0.1)
 
 
 def learning(cohort: Cohort, pipeline: Pipeline, curve: pd.DataFrame) -> go.Figure:
@@ -95,7 +118,8 @@ def learning(cohort: Cohort, pipeline: Pipeline, curve: pd.DataFrame) -> go.Figu
             hovertemplate="%{x} subjects: %{y:.3f}<extra></extra>",
         )
     )
-    figure.add_hline(0.5, line={"dash": "dot", "color": style.GREY}, annotation_text="chance")
+    figure.add_hline(0.5, line=style.DOTTED, annotation_text="chance")
     figure.update_xaxes(title="Training subjects", tickvals=curve.subjects, rangemode="tozero")
     figure.update_yaxes(title="Subject AUC", range=[min(0.4, curve.low.min() - 0.02), 1.01])
-    return style.finish(figure, cohort, "Learning curve, with 95% intervals")
+    reading = "A curve that still rises at its right end suggests that more subjects would help."
+    return style.finish(figure, cohort, "AUC by training size, with 95% intervals", reading)

@@ -9,9 +9,13 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal.settings import SHUFFLED
 from mcidash.figures import style
-from mcidash.figures.performance import metrics_table
+from mcidash.figures.performance import AUC_READING, metrics_table
 from mcidash.readable import NO_VALUE, difference, p_value, with_interval
 
+SHUFFLED_READING = (
+    "The same pipelines, after dealing the auxiliary rows out to the training subjects at random. "
+    "A gain that survives shuffling does not come from that table."
+)
 _READS = {"main": style.PALETTE[2], "auxiliary": style.PALETTE[3], "both": style.PALETTE[4]}
 _WORDS = {"better": "better than", "worse": "worse than", "unclear": "can't tell from"}
 
@@ -39,7 +43,10 @@ def overlap(modalities: Modalities) -> go.Figure:
     figure.update_xaxes(title="Subjects").update_yaxes(autorange="reversed")
     title = f"Who has what: {len(people):,} subjects"
     legend = {"traceorder": "normal"}
-    return style.finish(figure, modalities.main, title, barmode="stack", height=300, legend=legend)
+    reading = "Everyone helps to train, but only subjects who are in both tables are tested."
+    return style.finish(
+        figure, modalities.main, title, reading, barmode="stack", height=300, legend=legend
+    )
 
 
 def aucs(cohort: Cohort, pipelines: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
@@ -52,8 +59,14 @@ def aucs(cohort: Cohort, pipelines: pd.DataFrame, summary: pd.DataFrame) -> go.F
         style.add_interval(figure, title, colour, own["mean"], own.low, own.high, hollow)
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
-    title, height = "Subject AUC with 95% intervals", 140 + 28 * len(table)
-    return style.finish(figure, cohort, title, showlegend=False, height=height)
+    title = f"How well each pipeline detects {style.text(cohort.class_names[1], 20)}"
+    reading = (
+        f"{AUC_READING} Synthesized markers are borrowed from similar training subjects, as in Liu "
+        "et al. (2023). A taught model learns from how severe the other table makes each training "
+        "subject look. Hollow dots had that table dealt out at random, as a control."
+    )
+    height = 150 + 32 * len(table)
+    return style.finish(figure, cohort, title, reading, showlegend=False, height=height)
 
 
 def scores_table(

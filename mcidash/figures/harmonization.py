@@ -8,11 +8,14 @@ import plotly.graph_objects as go
 from mcidash.cohort.bands import groups
 from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
+from mcidash.harmonize import HARMONIZERS
 from mcidash.readable import mean_sd
 
 _PROBE_TITLES = {"logistic": "Logistic regression", "mlp": "Neural network", "trees": "Trees"}
 _SUBJECT_TITLES = {"seen": "Seen in training", "unseen": "Held out"}
 _MAX_LEGEND = 12
+_MANY = 2000  # points; more are drawn with WebGL
+_SYMBOLS = ["circle", "square", "triangle-up"]
 
 
 def colourings(cohort: Cohort) -> dict[str, pd.Series]:
@@ -23,10 +26,28 @@ def colourings(cohort: Cohort) -> dict[str, pd.Series]:
     return choices
 
 
-def tsne_map(cohort: Cohort, points: pd.DataFrame, colouring: pd.Series, title: str) -> go.Figure:
+def heading(harmonizer: str) -> str:
+    if harmonizer == "none":
+        return "Before harmonization"
+    return f"After “{HARMONIZERS[harmonizer].full_title}”"
+
+
+def tsne_map(
+    cohort: Cohort,
+    points: pd.DataFrame,
+    colouring: pd.Series,
+    marked: str | None = None,
+    *,
+    vector: bool = False,
+) -> go.Figure:
+    """One harmonizer's points, each with its row as custom data. One subject may be `marked`.
+
+    A `vector` drawing prints sharply, but is slow with many points.
+    """
     group = colouring.loc[points.row].astype("category").cat.remove_unused_categories()
     names, fixed = group.cat.categories, style.class_colours(cohort)
-    colours = fixed if set(names) <= set(fixed) else dict(zip(names, cycle(style.PALETTE)))
+    palette = style.PALETTE[2:] + style.PALETTE[:2]
+    colours = fixed if set(names) <= set(fixed) else dict(zip(names, cycle(palette)))
     subject, diagnosis = cohort.subject.loc[points.row], cohort.diagnosis.loc[points.row]
     hover = [
         f"{style.text(who)}, {style.text(what)}{', held out' if held else ''}"
@@ -34,27 +55,33 @@ def tsne_map(cohort: Cohort, points: pd.DataFrame, colouring: pd.Series, title: 
     ]
     points = points.assign(hover=hover, group=group.to_numpy())
     points = points.assign(colour=points.group.map(colours))
-    listed = len(names) <= _MAX_LEGEND
+    listed, many = len(names) <= _MAX_LEGEND, len(points) > _MANY
     parts = dict(list(points.groupby("group" if listed else "colour")))
-    scatter = go.Scattergl if len(points) > 2000 else go.Scatter
     figure = go.Figure()
-    for name in names if listed else parts:
-        part = parts[name]
-        figure.add_trace(
-            scatter(
-                x=part.x.astype("float32"),
-                y=part.y.astype("float32"),
-                name=style.text(name, 24),
-                mode="markers",
-                marker={"color": part.colour.iloc[0], "size": 4 if len(points) > 2000 else 7},
-                opacity=0.8,
-                text=part.hover,
-                hoverinfo="text",
-            )
-        )
+
+    def add(part: pd.DataFrame, name: str, marker: dict[str, object], opacity: float) -> None:
+        scatter = go.Scattergl if many and not vector else go.Scatter
+        where = {axis: part[axis].astype("float32") for axis in "xy"}
+        about = {"name": style.text(name, 24), "text": part.hover, "customdata": part.row.tolist()}
+        trace = scatter(mode="markers", marker=marker, opacity=opacity, hoverinfo="text")
+        figure.add_trace(trace.update(where | about))
+
+    for name, symbol in zip(names if listed else parts, cycle(_SYMBOLS)):
+        marker = {"color": parts[name].colour.iloc[0], "size": 4 if many else 8, "symbol": symbol}
+        add(parts[name], name, marker, 0.8 if marked is None else 0.35)
+    if marked is not None and len(own := points[subject.to_numpy() == marked]):
+        add(own, marked, {"color": style.MARKED, "size": 11, "symbol": "diamond"}, 1)
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
-    legend = {"orientation": "h", "y": 0, "itemsizing": "constant"}
-    return style.finish(figure, cohort, title, showlegend=listed, legend=legend, height=480)
+    reading = (
+        "Each point is a conversation, and similar ones lie together (t-SNE). An island of one "
+        "subject means that the markers reveal who is speaking. Distances between islands mean "
+        "nothing."
+    )
+    title = f"Map of conversations: {style.text(heading(points.harmonizer.iloc[0]), 36)}"
+    legend = style.legend_below()
+    return style.finish(
+        figure, cohort, title, reading, showlegend=listed, legend=legend, height=480
+    )
 
 
 def identification_table(identification: pd.DataFrame) -> pd.DataFrame:
@@ -66,7 +93,7 @@ def identification_table(identification: pd.DataFrame) -> pd.DataFrame:
         lines.append(
             {
                 "Subjects": f"{_SUBJECT_TITLES[subjects]} ({first['count']:.0f})",
-                "Markers": "Before" if harmonizer == "none" else f"After {harmonizer}",
+                "Markers": heading(harmonizer),
                 "Chance": f"{first.chance:.2f}",
             }
             | {_PROBE_TITLES[row.probe]: mean_sd(row.mean, row.sd) for row in part.itertuples()}

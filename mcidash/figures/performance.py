@@ -5,15 +5,23 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
+from mcidash.classify import CROSSMODAL
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
 from mcidash.figures import style
 from mcidash.readable import LEVEL_TITLES, METRIC_TITLES, with_interval
 
+AUC_READING = (
+    "Each dot is the AUC in people that the model never saw, and its line the 95% interval. 0.5 is "
+    "a coin toss and 1 is perfect."
+)
 
-def pooling_note(pipelines: Sequence[Pipeline]) -> str | None:
+
+def pooling_note(pipelines: Sequence[Pipeline], *, titles: bool = False) -> str | None:
     names = [
-        p.name for p in pipelines if not p.is_reference and any(m.pools_rows for m in p.methods)
+        f"“{p.title}”" if titles and p.classifier != CROSSMODAL.name else p.name
+        for p in pipelines
+        if not p.is_reference and any(m.pools_rows for m in p.methods)
     ]
     if not names:
         return None
@@ -21,6 +29,25 @@ def pooling_note(pipelines: Sequence[Pipeline]) -> str | None:
         f"In {', '.join(names)}, each conversation's probability draws on all of that subject's "
         "conversations. Figures for conversations do not show what a single one would give."
     )
+
+
+def metrics_reading(cohort: Cohort) -> str:
+    unimpaired, impaired = cohort.class_names
+    return (
+        "Mean ± SD over the splits, and below it the 95% interval. Sensitivity is the share of "
+        f"{impaired} who are detected, and specificity the share of {unimpaired} who are cleared, "
+        "when a probability above 50% counts. More subjects narrow the intervals; more splits "
+        "hardly do."
+    )
+
+
+def titled_metrics(
+    pipelines: Sequence[Pipeline], summary: pd.DataFrame, level: str
+) -> pd.DataFrame:
+    """With each pipeline's title above the name that it has in files and commands."""
+    table = metrics_table(summary, level)
+    titles = {pipeline.name: f"{pipeline.title}\n{pipeline.name}" for pipeline in pipelines}
+    return table.assign(Pipeline=table.Pipeline.map(titles))
 
 
 def metrics_table(summary: pd.DataFrame, level: str, layout: str = "\n{}") -> pd.DataFrame:
@@ -38,15 +65,16 @@ def auc_intervals(
     figure = go.Figure()
     for pipeline in pipelines:
         own = aucs[aucs.pipeline == pipeline.name]
+        bounds = own["mean"], own.low, own.high
         style.add_interval(
-            figure, pipeline.name, style.colour(pipeline), own["mean"], own.low, own.high
+            figure, pipeline.title, style.colour(pipeline), *bounds, hollow=pipeline.is_reference
         )
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
-    title = f"{LEVEL_TITLES[level]} AUC with 95% intervals"
-    return style.finish(
-        figure, cohort, title, showlegend=False, height=max(420, 130 + 22 * len(pipelines))
-    )
+    title = f"How well each pipeline detects {style.text(cohort.class_names[1], 20)}"
+    title += " in a conversation" * (level == "row")
+    height = max(260, 150 + 42 * len(pipelines))
+    return style.finish(figure, cohort, title, AUC_READING, showlegend=False, height=height)
 
 
 def roc_curves(
@@ -59,13 +87,18 @@ def roc_curves(
         figure.add_scatter(
             x=own.false_positive_rate,
             y=own.sensitivity,
-            name=style.text(pipeline.name),
+            name=style.text(pipeline.title, 56),
             mode="lines",
             line={"color": style.colour(pipeline), "dash": style.dash(pipeline), "width": 2.5},
         )
-    figure.update_xaxes(title="1 − specificity", range=[-0.01, 1], hoverformat=".2f")
+    figure.update_xaxes(title="False alarms (1 − specificity)", range=[-0.01, 1], hoverformat=".2f")
     figure.update_yaxes(title="Sensitivity", range=[0, 1.01], hoverformat=".2f")
     title = f"{LEVEL_TITLES[level]} ROC curves, averaged over splits"
+    reading = (
+        "Each curve trades cases found (up) against false alarms (right) as the threshold moves. "
+        "The nearer to the top left corner, the better; the diagonal is chance."
+    )
+    legend, height = style.legend_below(stacked=True), 400 + 22 * len(pipelines)
     return style.finish(
-        figure, cohort, title, showlegend=True, height=max(420, 130 + 22 * len(pipelines))
+        figure, cohort, title, reading, showlegend=True, legend=legend, height=height
     )

@@ -14,6 +14,12 @@ from mcidash.markers.anatomy import describe
 from mcidash.markers.catalog import recognize
 from mcidash.readable import NO_VALUE, TOO_FEW, difference, mean_sd
 
+SYNTHESIZED_READING = (
+    "Features marked AUG: are synthesized, not measured. Each is an average of other people's "
+    "values, weighted by this subject's own markers, so it holds nothing new about them. "
+    "Agreement is its correlation with the measured value in held-out subjects. Where that is "
+    "unclear, or vanishes within a diagnosis, read nothing into the feature's name."
+)
 _SIDES = {"Left": style.PALETTE[2], "Right": style.PALETTE[4], "Midline or both": style.GREY}
 
 
@@ -94,15 +100,14 @@ def coefficients(modalities: Modalities, top: pd.DataFrame) -> go.Figure:
         customdata=[style.text(title, 200) for title in titles],
         hovertemplate="%{customdata}: %{x:.3f}<extra></extra>",
     )
-    unimpaired, impaired = (style.text(name, 12) for name in modalities.main.class_names)
-    figure = go.Figure(bars).update_xaxes(title=f"← {unimpaired} · {impaired} →")
-    figure.update_yaxes(
-        tickvals=positions,
-        ticktext=[style.wrapped(title) for title in titles],
-        autorange="reversed",
-        zeroline=False,
+    figure = go.Figure(bars).update_xaxes(title=style.towards(modalities.main))
+    style.name_lines(figure, [style.wrapped(title, 26) for title in titles])
+    reading = (
+        "The longer the bar, the more a high value of the feature points to that diagnosis. "
+        "Striped features are synthesized, not measured."
     )
-    return style.finish(figure, modalities.main, "Largest coefficients", height=140 + 46 * len(top))
+    title, height = "Features that the model weighs most", 140 + 52 * len(top)
+    return style.finish(figure, modalities.main, title, reading, height=height)
 
 
 def by_region(ranking: pd.DataFrame) -> pd.DataFrame:
@@ -122,7 +127,7 @@ def region_bars(cohort: Cohort, regions: pd.DataFrame, synthesized: bool) -> go.
             marker = {"color": colour, "pattern": {"shape": "/" if synthesized else ""}}
             figure.add_bar(x=regions[side], y=positions, orientation="h", name=side, marker=marker)
     names = [style.text(f"{row.region} · {row.lobe}", 70) for row in regions.itertuples()]
-    figure.update_yaxes(tickvals=positions, ticktext=names, autorange="reversed", zeroline=False)
+    style.name_lines(figure, names)
     figure.update_xaxes(title="Weight", hoverformat=".3f")
     title = f"Regions by the weight of their {'synthesized' if synthesized else 'measured'} markers"
     layout: dict[str, Any] = {
@@ -130,7 +135,11 @@ def region_bars(cohort: Cohort, regions: pd.DataFrame, synthesized: bool) -> go.
         "showlegend": True,
         "legend": {"traceorder": "normal"},
     }
-    return style.finish(figure, cohort, title, height=140 + 24 * len(regions), **layout)
+    reading = (
+        "A region's weight is the sum of its markers' absolute coefficients. It shows what the "
+        "model leans on, not where disease lies."
+    )
+    return style.finish(figure, cohort, title, reading, height=140 + 26 * len(regions), **layout)
 
 
 def region_table(
@@ -156,15 +165,19 @@ def anchor_bars(modalities: Modalities, anchors: pd.DataFrame) -> go.Figure:
             x=own.weight, y=own.index, orientation="h", name=style.text(name), marker_color=colour
         )
     names = [style.text(name, 24) for name in anchors.anchor]
-    figure.update_yaxes(
-        tickvals=anchors.index, ticktext=names, autorange="reversed", zeroline=False
-    )
+    style.name_lines(figure, names)
     figure.update_xaxes(title="Weight", tickformat=".0%", hoverformat=".1%")
     subject = anchors.subject[0]
     diagnosis = cohort.diagnosis[cohort.subject == subject].iloc[0]
     title = f"Anchors of {style.text(subject, 24)} ({style.text(diagnosis, 16)})"
     height = 110 + 30 * len(anchors)
-    return style.finish(figure, cohort, title, barmode="stack", showlegend=True, height=height)
+    reading = (
+        "The anchors are the training subjects whose markers were averaged to make this subject's "
+        "synthesized ones. The longer the bar, the more was borrowed."
+    )
+    return style.finish(
+        figure, cohort, title, reading, barmode="stack", showlegend=True, height=height
+    )
 
 
 def anchor_table(modalities: Modalities, anchors: pd.DataFrame) -> pd.DataFrame:

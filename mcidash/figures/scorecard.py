@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from mcidash.classify import CLASSIFIERS
 from mcidash.cohort.cohort import Cohort
 from mcidash.explain.confounds import LEFT
 from mcidash.figures import style
 from mcidash.harmonize import HARMONIZERS
 from mcidash.readable import NO_VALUE, difference
 
-_LEGEND_BELOW: dict[str, Any] = {"legend": {"orientation": "h", "y": -0.22}, "height": 440}
+_LEGEND_BELOW: dict[str, Any] = {"legend": style.legend_below(stacked=True), "height": 460}
 _VERDICTS = {
     "distorts": "Distorts the markers",
     "no effect": "Changes nothing",
@@ -28,6 +29,13 @@ _FINDINGS = {
     "no signal": "leaves detection not clearly above chance",
     "keeps": "keeps the diagnosis",
 }
+SCORECARD_READING = (
+    "Identified: conversations whose subject the best fresh classifier names, among people whom "
+    "the harmonizer has not or has seen. Covariates left: the share of the markers' variation that "
+    "each explains, beyond chance. Markers moved: 0 is untouched; below it is what erasing them "
+    "would score. AUC change: for subjects, with its 95% interval, for the classifier that fares "
+    "worst."
+)
 _TERMS = {
     "change": "Change of the markers",
     "cross-entropy": "Adversary's error (higher hides more)",
@@ -38,11 +46,13 @@ _TERMS = {
 def verdict(card: pd.DataFrame, harmonizer: str) -> str:
     """One harmonizer's row of the scorecard, in words."""
     before, line = (card.set_index("harmonizer").loc[name] for name in ("none", harmonizer))
+    title = f"“{HARMONIZERS[harmonizer].full_title}”"
     if line.verdict == "no effect":
-        return f"{harmonizer} found nothing to remove in this cohort, and left the markers alone."
+        return f"{title} found nothing to remove in this cohort, and left the markers alone."
     words = [
-        f"{harmonizer} {_FINDINGS[line.verdict]}.",
-        f"Subject AUC with {line.classifier}: {line.auc_before:.2f} before, {line.auc:.2f} after.",
+        f"{title} {_FINDINGS[line.verdict]}.",
+        f"Subject AUC with {CLASSIFIERS[line.classifier].title.lower()}: "
+        f"{line.auc_before:.2f} before, {line.auc:.2f} after.",
     ]
     if not math.isnan(line.identified_unseen):
         words.append(
@@ -73,7 +83,7 @@ def scorecard_table(card: pd.DataFrame) -> pd.DataFrame:
         before = line.harmonizer == "none"
         lines.append(
             {
-                "Harmonizer": "Before" if before else line.harmonizer,
+                "Harmonizer": "Before" if before else HARMONIZERS[line.harmonizer].full_title,
                 "Identified, unseen": identified(line, "unseen"),
                 "Identified, seen": identified(line, "seen"),
                 "Covariates left": explained(line) or NO_VALUE,
@@ -90,9 +100,9 @@ def scorecard_table(card: pd.DataFrame) -> pd.DataFrame:
 def strength_curves(cohort: Cohort, curve: pd.DataFrame, chosen: float) -> go.Figure:
     figure = go.Figure()
     for column, name, line in (
-        ("auc", "Subject AUC", {"color": style.PALETTE[0]}),
-        ("identified", "Unseen subjects identified", {"color": style.PALETTE[1]}),
-        ("chance", "Identified by chance", {"color": style.PALETTE[1], "dash": "dot", "width": 1}),
+        ("auc", "Subject AUC", {"color": style.PALETTE[2]}),
+        ("identified", "Unseen subjects identified", {"color": style.PALETTE[3]}),
+        ("chance", "Identified by chance", {"color": style.PALETTE[3], "dash": "dot", "width": 1}),
         ("change", "Markers moved", {"color": style.GREY, "dash": "dash"}),
     ):
         mode = "lines" if column == "chance" else "lines+markers"
@@ -100,16 +110,25 @@ def strength_curves(cohort: Cohort, curve: pd.DataFrame, chosen: float) -> go.Fi
     figure.add_vline(chosen, line={"color": style.GREY, "width": 1}, annotation_text="this run")
     figure.update_xaxes(title="Strength (0 is no harmonizer)")
     figure.update_yaxes(rangemode="tozero", hoverformat=".2f")
-    return style.finish(figure, cohort, "What each strength hides and costs", **_LEGEND_BELOW)
+    reading = (
+        "Look for a strength where identification has fallen and the AUC has not. This uses "
+        "logistic regression on the first few splits, and a strength picked for its AUC here will "
+        "look better than it is."
+    )
+    title = "What each strength hides and costs"
+    return style.finish(figure, cohort, title, reading, **_LEGEND_BELOW)
 
 
 def loss_curves(cohort: Cohort, losses: pd.DataFrame) -> go.Figure:
     figure = go.Figure()
-    for (term, name), colour in zip(_TERMS.items(), [style.GREY, *style.PALETTE[1:3]], strict=True):
+    for (term, name), colour in zip(_TERMS.items(), [style.GREY, *style.PALETTE[2:4]], strict=True):
         own = losses[losses.term == term]
         figure.add_scatter(x=own.epoch, y=own.loss, name=name, line_color=colour, mode="lines")
     figure.update_xaxes(title="Epoch").update_yaxes(title="Loss", hoverformat=".3g")
     if losses.loss.max() > 20:
         figure.update_yaxes(type="log", dtick=1)
-    title = f"Training losses of {style.text(losses.harmonizer.iloc[0])}"
-    return style.finish(figure, cohort, title, **_LEGEND_BELOW)
+    title = (
+        f"Training losses of {style.text(HARMONIZERS[losses.harmonizer.iloc[0]].full_title, 36)}"
+    )
+    reading = "Means over the splits. A change that climbs past 1 has lost the markers."
+    return style.finish(figure, cohort, title, reading, **_LEGEND_BELOW)

@@ -9,6 +9,8 @@ HARMONIZERS = Registry(
         "No harmonization",
         "Leaves the markers as they are. This is the “before” of every comparison.",
         "mcidash.harmonize.none",
+        additive=True,
+        formally="no harmonization",
     ),
     Method(
         "deep",
@@ -23,6 +25,8 @@ HARMONIZERS = Registry(
         uses_torch=True,
         needs_labels=True,
         against=(),
+        formally="an autoencoder trained against an adversary that names the subject (or the "
+        "covariates hidden), with a linear score of the diagnosis bypassing it",
     ),
     Method(
         "mixed",
@@ -32,21 +36,28 @@ HARMONIZERS = Registry(
         "mcidash.harmonize.mixed",
         needs_labels=True,
         pools_rows=True,
+        formally="a random-effects model that subtracts each subject's offset, estimated from "
+        "their own unlabelled conversations, except along the difference between the "
+        "diagnoses",
     ),
     Method(
         "gls",
         "Least squares",
         "Subtracts the straight-line effect of the covariates, such as age, sex and education.",
         "mcidash.harmonize.gls",
+        additive=True,
         covariates="needed",
+        formally="the residual of each marker after least-squares regression on the covariates",
     ),
     Method(
         "combat",
         "ComBat",
         "Evens out sites or scanners, and preserves the effect of the covariates.",
         "mcidash.harmonize.combat",
+        additive=True,
         covariates="optional",
         needs_site=True,
+        formally="parametric empirical-Bayes adjustment for site, preserving the covariates",
     ),
     Method(
         "deep-paper",
@@ -57,5 +68,7 @@ HARMONIZERS = Registry(
         (Option("epochs", "Epochs", 60, "Passes over the training rows.", 1, 1000),),
         uses_torch=True,
         against=(),
+        formally="the network of Hoang et al. (Pacific Symposium on Biocomputing, 2024), trained"
+        " on their Equation 1",
     ),
 )

@@ -112,7 +112,9 @@ def status(run: Run) -> Status:
     inspections = tuple(run.finished_inspections())
     state: State = "interrupted"
     waiting = tuple(run.requests(finished=False))
-    if len(inspections) == len(run.inspections) and not waiting:
+    # A finished run of an earlier release lacks the newer inspections until its job runs again.
+    ended = list(run.inspections)[-1] in inspections and not (alive or activity.error)
+    if (ended or len(inspections) == len(run.inspections)) and not waiting:
         state = "finished"
     elif activity.error:
         state = "failed"

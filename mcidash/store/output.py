@@ -1,7 +1,7 @@
 """The folder that a command writes: CSV files for people and scripts, and the run."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,20 +11,21 @@ import pandas as pd
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.cohort.export import csv_bytes
 from mcidash.cohort.modalities import Modalities
-from mcidash.crossmodal import controls, tables
+from mcidash.crossmodal import controls
 from mcidash.errors import InputError, listing
-from mcidash.evaluate import comparisons, metrics, refits, subgroups
-from mcidash.evaluate.decisions import Decisions
+from mcidash.evaluate import refits
 from mcidash.evaluate.settings import Settings
-from mcidash.explain import importance
 from mcidash.store import work
+from mcidash.store.analysis import Analysis, Tables
 from mcidash.store.files import write_atomically
+from mcidash.store.origin import Origin
 from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
 
 _TABLES = (
     *("predictions", "metrics", "comparisons", "chance", "learning", "subgroups", "importance"),
     *("identification", "scorecard", "strengths", "losses", "tsne"),
-    *("brier", "calibration", "net_benefit"),
+    *("brier", "calibration", "net_benefit", "subject_risks", "shap_values"),
+    *("importance_by_family", "importance_by_cluster"),
 )
 _CROSSMODAL_TABLES = (
     "predictions",
@@ -50,6 +51,7 @@ def evaluate_into(
     folder: Path,
     cohort: Cohort,
     settings: Settings,
+    origin: Origin,
     report: work.Report,
     *,
     inspect: bool,
@@ -60,7 +62,7 @@ def evaluate_into(
     """Evaluate, or resume the same evaluation, and return the tables written."""
     if permutations is not None:
         refits.check_permutations(permutations)
-    run = _claim(folder, cohort, settings, overwrite)
+    run = _claim(folder, cohort, settings, origin, overwrite)
     written: dict[str, pd.DataFrame] = {}
     write = partial(_write, folder, written)
 
@@ -75,19 +77,16 @@ def evaluate_into(
 
     with work.sole_writer(run.folder):
         work.train(run, report)
-        predictions = run.predictions()
-        write("predictions", predictions)
-        write("metrics", metrics.summarize(cohort, predictions))
-        write("comparisons", comparisons.compare(cohort, comparisons.scores(predictions)))
+        analysis = Analysis(run)
+        write(analysis.scored())
         _write_lines(folder / "notes.txt", cohort.notes)
         if inspect:
             work.inspect(run, report)
-            for name, table in _inspected(run, cohort, predictions):
-                write(name, table)
+            write(analysis.inspected())
         if learning_curve:
-            write("learning", answers("learning"))
+            write([("learning", answers("learning"))])
         if permutations is not None:
-            write("chance", refits.summarize_nulls(answers("chance", permutations)))
+            write([("chance", refits.summarize_nulls(answers("chance", permutations)))])
     return written
 
 
@@ -95,37 +94,33 @@ def crossmodal_into(
     folder: Path,
     modalities: Modalities,
     settings: Settings,
+    origin: Origin,
     report: work.Report,
     *,
     overwrite: bool,
 ) -> tuple[dict[str, pd.DataFrame], controls.Verdict]:
     """Evaluate, or resume the same evaluation, and return the tables written and the verdict."""
-    run = _claim(folder, modalities, settings, overwrite)
+    run = _claim(folder, modalities, settings, origin, overwrite)
     written: dict[str, pd.DataFrame] = {}
     write = partial(_write, folder, written)
     with work.sole_writer(run.folder):
         work.train(run, report)
-        predictions = run.predictions()
-        differences = tables.differences(modalities, predictions)
-        write("predictions", predictions)
-        write("metrics", tables.metrics(modalities, predictions))
-        write("comparisons", differences)
-        write("pipelines", tables.pipelines(modalities, settings))
-        write("overlap", modalities.subjects)
+        analysis = Analysis(run)
+        write(analysis.scored())
         _write_lines(folder / "notes.txt", modalities.notes)
         work.inspect(run, report)
-        for name in run.inspections:
-            write(name, run.inspection(name))
-        verdict = controls.verdict(modalities, differences, run.inspection("aligner"))
+        write(analysis.inspected())
+        verdict = analysis.verdict()
         simulated = [SIMULATED_NOTE] if modalities.main.simulated else []
         _write_lines(folder / "verdict.txt", [*simulated, str(verdict)])
     return written, verdict
 
 
-def _write(folder: Path, written: dict[str, pd.DataFrame], name: str, table: pd.DataFrame) -> None:
-    if not table.empty:
-        write_atomically(folder / f"{name}.csv", csv_bytes(table))
-        written[name] = table
+def _write(folder: Path, written: dict[str, pd.DataFrame], tables: Tables) -> None:
+    for name, table in tables:
+        if not table.empty:
+            write_atomically(folder / f"{name}.csv", csv_bytes(table))
+            written[name] = table
 
 
 def _write_lines(path: Path, lines: Sequence[str]) -> None:
@@ -133,26 +128,9 @@ def _write_lines(path: Path, lines: Sequence[str]) -> None:
         write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
 
 
-def _inspected(
-    run: Run, cohort: Cohort, predictions: pd.DataFrame
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    def stacked(parts: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
-        return pd.concat(parts, names=[key]).reset_index(key)
-
-    for name in ("identification", "scorecard", "strengths", "losses"):
-        yield name, run.inspection(name)
-    yield "importance", importance.summarize(cohort, run.inspection("importance"))
-    yield "tsne", run.inspection("tsne-all")
-    decisions = {
-        name: Decisions.of(cohort, predictions, name) for name in predictions.pipeline.unique()
-    }
-    for table in (Decisions.brier, Decisions.calibration, Decisions.net_benefit):
-        yield table.__name__, stacked({n: table(d) for n, d in decisions.items()}, "pipeline")
-    if by := {name: subgroups.summarize(cohort, predictions, name) for name in cohort.attributes}:
-        yield "subgroups", stacked(by, "covariate")
-
-
-def _claim(folder: Path, data: Cohort | Modalities, settings: Settings, overwrite: bool) -> Run:
+def _claim(
+    folder: Path, data: Cohort | Modalities, settings: Settings, origin: Origin, overwrite: bool
+) -> Run:
     run, files = Run(folder / "run"), output_files(folder, crossmodal=isinstance(data, Modalities))
     if run.exists():
         info = run.info()
@@ -172,4 +150,4 @@ def _claim(folder: Path, data: Cohort | Modalities, settings: Settings, overwrit
         shutil.rmtree(run.folder)
     for name in files:
         (folder / name).unlink(missing_ok=True)
-    return Run.create(run.folder, data, settings, folder.resolve().name)
+    return Run.create(run.folder, data, settings, folder.resolve().name, origin)

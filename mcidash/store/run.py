@@ -1,5 +1,6 @@
 """A run's folder: its cohort, its settings, and whatever has finished so far."""
 
+import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,14 +20,19 @@ from mcidash.evaluate.result import Result, in_order
 from mcidash.evaluate.settings import Settings
 from mcidash.store.files import Stored, load, save, write_atomically
 from mcidash.store.fits import fits_to_bytes, read_fits
+from mcidash.store.origin import Origin
 
 # What is worked out from the fits once training is over, in this order, with what users are told.
 INSPECTIONS = {
     "tsne-ten": "Mapping ten subjects",
+    "importance": "Measuring marker importance",
+    "shap-exact": "Explaining each subject",
     "identification": "Identifying subjects",
     "scorecard": "Scoring the harmonizers",
     "losses": "Collecting the training losses",
-    "importance": "Measuring marker importance",
+    "families": "Measuring the importance of families",
+    "clusters": "Measuring the importance of clusters",
+    "shap-sampled": "Explaining the non-linear pipelines",
     "strengths": "Trying other strengths",
     "tsne-all": "Mapping all conversations",
 }
@@ -37,6 +43,7 @@ CROSSMODAL_INSPECTIONS = {
 }
 # What takes so much new training that it is done only on request, for one pipeline at a time.
 EXTRAS = {"chance": "Testing against chance", "learning": "Drawing the learning curve"}
+_LIBRARIES = ("numpy", "openTSNE", "pandas", "scikit-learn", "scipy", "shap", "torch")
 
 
 class Request(Stored):
@@ -61,6 +68,7 @@ class RunInfo(Stored):
     notes: tuple[str, ...]
     cuts: dict[str, list[float]] = Field(default_factory=dict)  # the user's bands, by covariate
     auxiliary_notes: tuple[str, ...] = ()
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,12 @@ class Run:
 
     @classmethod
     def create(
-        cls, folder: Path, data: Cohort | Modalities, settings: Settings, name: str
+        cls,
+        folder: Path,
+        data: Cohort | Modalities,
+        settings: Settings,
+        name: str,
+        origin: Origin | None = None,
     ) -> "Run":
         """The run keeps its own copy of the data, so later changes of roles leave it alone."""
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -78,18 +91,19 @@ class Run:
         _write_cohort(folder / "cohort.parquet", cohort)
         if auxiliary:
             _write_cohort(folder / "auxiliary.parquet", auxiliary)
-        libraries = {name: version(name) for name in ("numpy", "scikit-learn", "scipy", "torch")}
+        libraries = {name: version(name) for name in _LIBRARIES}
         info = RunInfo(
             name=name,
             created=datetime.now(UTC),
             settings=settings,
-            versions={"mcidash": __version__} | libraries,
+            versions={"mcidash": __version__, "Python": platform.python_version()} | libraries,
             fingerprint=data.fingerprint,
             site=cohort.site,
             positive=cohort.positive,
             negative=cohort.negative,
             notes=cohort.notes,
             auxiliary_notes=auxiliary.notes if auxiliary else (),
+            origin=origin,
         )
         save(folder / "run.json", info)
         return cls(folder)

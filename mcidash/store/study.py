@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,7 @@ from mcidash.evaluate.settings import Settings
 from mcidash.paths import home
 from mcidash.store import jobs
 from mcidash.store.files import Stored, load, new_id, save, write_atomically
+from mcidash.store.origin import InputFile, Origin, name_of
 from mcidash.store.run import Run
 
 _ID = re.compile("[0-9a-f]{16}")
@@ -29,6 +31,7 @@ class AuxiliaryInfo(BaseModel):
     name: str  # of the files that it came from
     roles: AuxiliaryRoles
     notes: tuple[str, ...]
+    files: tuple[InputFile, ...] = ()
 
 
 class StudyInfo(Stored):
@@ -39,6 +42,22 @@ class StudyInfo(Stored):
     demo: bool = False
     subjects_name: str | None = None  # the file that the table of subjects came from
     auxiliary: AuxiliaryInfo | None = None
+    table_file: InputFile | None = None
+    subjects_file: InputFile | None = None
+
+    @property
+    def origin(self) -> Origin:
+        """A study of an earlier release knows only the names of its files."""
+        second, subjects = self.auxiliary, self.subjects_file
+        if self.subjects_name and not subjects:
+            subjects = InputFile(name=self.subjects_name)
+        return Origin(
+            table=self.table_file or InputFile(name=self.name),
+            roles=self.roles,
+            subjects=subjects,
+            auxiliary=second.files or (InputFile(name=second.name),) if second else (),
+            auxiliary_roles=second.roles if second else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -46,13 +65,15 @@ class Study:
     folder: Path
 
     @classmethod
-    def create(cls, name: str, table: pd.DataFrame) -> "Study":
+    def create(cls, file: InputFile, table: pd.DataFrame) -> "Study":
         for folder in (home(), home() / "studies"):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder /= new_id()
         folder.mkdir(mode=0o700)
         write_atomically(folder / "table.parquet", table.to_parquet())
-        info = StudyInfo(name=name, created=datetime.now(UTC), roles=propose_roles(table))
+        info = StudyInfo(
+            name=file.name, created=datetime.now(UTC), roles=propose_roles(table), table_file=file
+        )
         save(folder / "study.json", info)
         return cls(folder)
 
@@ -62,12 +83,11 @@ class Study:
         for study in cls.all():
             if study.info().demo and study.info().name == demo.title:
                 return study
-        study = cls.create(demo.title, read_table(demo.path))
-        study._update(roles=DEMO_ROLES, confirmed=True, demo=True)
+        study = cls.create(InputFile.at(demo.path), read_table(demo.path))
+        study._update(name=demo.title, roles=DEMO_ROLES, confirmed=True, demo=True)
         if demo.auxiliary:
-            study.set_auxiliary(
-                demo.auxiliary, read_auxiliary([demo.path.with_name(demo.auxiliary)])
-            )
+            path = demo.path.with_name(demo.auxiliary)
+            study.set_auxiliary([InputFile.at(path)], read_auxiliary([path]))
         return study
 
     @classmethod
@@ -106,7 +126,7 @@ class Study:
     def set_roles(self, roles: Roles, *, confirmed: bool = False) -> None:
         self._update(roles=roles, confirmed=confirmed)
 
-    def set_subjects(self, name: str | None, table: pd.DataFrame | None) -> None:
+    def set_subjects(self, file: InputFile | None, table: pd.DataFrame | None) -> None:
         """Add, replace or remove the table of subjects."""
         main, path = self.tables()[0], self.folder / "subjects.parquet"
         if table is None:
@@ -114,16 +134,22 @@ class Study:
         else:
             write_atomically(path, table.to_parquet())
         roles = carry_over(self.info().roles, main, table)
-        self._update(subjects_name=name, roles=roles, confirmed=False)
+        self._update(
+            subjects_name=file and file.name, subjects_file=file, roles=roles, confirmed=False
+        )
 
     def auxiliary(self) -> pd.DataFrame:
         return pd.read_parquet(self.folder / "auxiliary.parquet")
 
-    def set_auxiliary(self, name: str, auxiliary: Auxiliary) -> None:
+    def set_auxiliary(self, files: Sequence[InputFile], auxiliary: Auxiliary) -> None:
         """Add or replace the second table of markers."""
         roles = propose_auxiliary_roles(auxiliary, *self.tables(), self.info().roles)
         write_atomically(self.folder / "auxiliary.parquet", auxiliary.table.to_parquet())
-        self._update(auxiliary=AuxiliaryInfo(name=name, roles=roles, notes=auxiliary.notes))
+        self._update(
+            auxiliary=AuxiliaryInfo(
+                name=name_of(files), roles=roles, notes=auxiliary.notes, files=tuple(files)
+            )
+        )
 
     def set_auxiliary_roles(self, roles: AuxiliaryRoles) -> None:
         if auxiliary := self.info().auxiliary:
@@ -139,7 +165,7 @@ class Study:
         return next(name for name in candidates if name not in taken)
 
     def start_run(self, data: Cohort | Modalities, settings: Settings, name: str) -> Run:
-        run = Run.create(self.folder / "runs" / new_id(), data, settings, name)
+        run = Run.create(self.folder / "runs" / new_id(), data, settings, name, self.info().origin)
         jobs.start(run)
         return run
 

@@ -1,6 +1,6 @@
 """Do whatever a run's folder still lacks. The command line and background jobs both call this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -38,8 +38,9 @@ def train(run: Run, report: Report) -> None:
         run_splits(run.cohort(), *how)
 
 
-def inspect(run: Run, report: Report) -> None:
-    if not (lacking := [n for n in run.inspections if n not in run.finished_inspections()]):
+def inspect(run: Run, report: Report, only: Collection[str] | None = None) -> None:
+    wanted = [name for name in run.inspections if only is None or name in only]
+    if not (lacking := [name for name in wanted if name not in run.finished_inspections()]):
         return
     makers = _crossmodal_makers(run) if run.is_crossmodal else _makers(run)
     for name in lacking:
@@ -60,17 +61,26 @@ def _crossmodal_makers(run: Run) -> dict[str, Maker]:
 
 def _makers(run: Run) -> dict[str, Maker]:
     # These load torch and openTSNE, which training a linear model need not wait for.
-    from mcidash.explain import embedding, identity, importance, scorecard, tradeoff
+    from mcidash.explain import embedding, identity, importance, scorecard, shapley, tradeoff
 
     result = run.result()
+
+    def shap(additive: bool, progress: Progress) -> pd.DataFrame:
+        chosen = [p for p in result.settings.explained if p.additive == additive]
+        return shapley.explain(result, chosen, importance.repeats_for(len(result.fits)), progress)
+
     return {
+        "shap-exact": partial(shap, True),
+        "shap-sampled": partial(shap, False),
+        "families": lambda p: importance.auc_drops(result, "family", progress=p),
+        "clusters": lambda p: importance.auc_drops(result, "cluster", progress=p),
         "tsne-ten": lambda p: embedding.tsne(result, subjects=10, progress=p),
         "identification": lambda p: identity.subject_identification(result, progress=p),
         "scorecard": lambda p: scorecard.scorecard(
             result, identification=run.inspection("identification"), progress=p
         ),
         "losses": lambda _: tradeoff.training_losses(result),
-        "importance": lambda p: importance.auc_drops(result, progress=p),
+        "importance": lambda p: importance.auc_drops(result, "marker", progress=p),
         "strengths": lambda p: (
             tradeoff.strength_curve(result, progress=p)
             if "deep" in result.settings.harmonizers

@@ -7,18 +7,18 @@ name is never reused, and how far its content has got.
 import pandas as pd
 import streamlit as st
 
+from mcidash.cohort import time
 from mcidash.cohort.build import build_cohort
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
 from mcidash.cohort.pairing import pair
 from mcidash.cohort.roles import Roles
-from mcidash.crossmodal import tables as crossmodal_tables
 from mcidash.evaluate import comparisons
-from mcidash.evaluate import metrics as metrics_module
 from mcidash.evaluate import roc as roc_module
 from mcidash.evaluate import subgroups as subgroups_module
 from mcidash.evaluate.decisions import Decisions
-from mcidash.explain.importance import summarize
+from mcidash.figures import summary
+from mcidash.store.analysis import Analysis
 from mcidash.store.run import Run
 from mcidash.store.study import AuxiliaryInfo, Study
 
@@ -48,42 +48,53 @@ def run_cohort(run: Run) -> Cohort:
 
 
 @st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
-def predictions(run: Run, splits: int) -> pd.DataFrame:
-    return run.predictions()
+def analysis(run: Run, splits: int) -> Analysis:
+    return Analysis(run)
 
 
 @_small
-def metrics(run: Run, splits: int) -> pd.DataFrame:
-    return metrics_module.summarize(run_cohort(run), predictions(run, splits))
+def findings(run: Run, splits: int, inspections: tuple[str, ...]) -> list[summary.Finding]:
+    return summary.findings(analysis(run, splits))
+
+
+def forget_bands() -> None:
+    """After a change of a run's bands, which its summary follows."""
+    analysis.clear()
+    findings.clear()
+
+
+@_small
+def orderings(study: Study) -> dict[str, pd.Series]:
+    return time.orderings(tables(study)[0])
 
 
 @_small
 def scores(run: Run, splits: int, level: str, metric: str) -> pd.DataFrame:
-    return comparisons.scores(predictions(run, splits), level, metric)
+    return comparisons.scores(analysis(run, splits).predictions, level, metric)
 
 
 @_large
 def decisions(run: Run, splits: int, pipeline: str, level: str) -> Decisions:
-    return Decisions.of(run_cohort(run), predictions(run, splits), pipeline, level)
+    return analysis(run, splits).decisions(pipeline, level)
 
 
 @_small
 def roc(run: Run, splits: int) -> pd.DataFrame:
-    return roc_module.mean_curves(predictions(run, splits))
+    return roc_module.mean_curves(analysis(run, splits).predictions)
 
 
 @_small
 def subgroups(
     run: Run, splits: int, pipelines: list[str], by: str, cuts: list[float] | None
 ) -> pd.DataFrame:
-    table = predictions(run, splits)
+    table = analysis(run, splits).predictions
     chosen = pd.concat([table[table.pipeline == name] for name in pipelines])
     return subgroups_module.summarize(run_cohort(run), chosen, by, cuts)
 
 
-@_small
-def importance(run: Run) -> pd.DataFrame:
-    return summarize(run_cohort(run), run.inspection("importance"))
+@_large
+def run_modalities(run: Run) -> Modalities:
+    return run.modalities()
 
 
 @_large
@@ -96,18 +107,6 @@ def study_modalities(
     study: Study, roles: Roles, second: AuxiliaryInfo
 ) -> tuple[Modalities, dict[str, str]]:
     return pair(*tables(study), roles, auxiliary(study), second.roles, second.notes)
-
-
-@_large
-def run_modalities(run: Run) -> Modalities:
-    return run.modalities()
-
-
-@_small
-def crossmodal_scores(run: Run, splits: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The metrics, and the paired differences."""
-    given = run_modalities(run), predictions(run, splits)
-    return crossmodal_tables.metrics(*given), crossmodal_tables.differences(*given)
 
 
 def forget() -> None:

@@ -52,14 +52,9 @@ def _describe(cohort: Cohort) -> None:
 
     st.subheader("Missing values", anchor=False)
     missing = figures.missing_values(cohort)
-    if missing.empty:
-        st.write("No marker value is missing.")
-    else:
-        st.write(
-            f"{missing['Blank rows'].sum():,} of {cohort.markers.size:,} marker values are "
-            f"missing, in {len(missing):,} marker(s). In each split they are filled with the "
-            "median of the training rows. These markers have the most blanks:"
-        )
+    st.write(figures.missing_in_words(cohort, missing))
+    if not missing.empty:
+        st.caption("These markers have the most blanks.")
         show.table(cohort, missing.head(_MISSING_SHOWN), "missing-values", missing)
     with st.expander(f"The {cohort.markers.shape[1]:,} markers"):
         st.text(", ".join(cohort.markers))

@@ -14,28 +14,23 @@ from mcidash.ui.text import plain
 
 
 def between_pipelines(shown: Shown) -> None:
-    pipelines = [p for p in shown.settings.pipelines if not p.is_reference]
+    pipelines, names = shown.settings.explained, shown.settings.titles
     if len(pipelines) < 2:
         st.info("Train several pipelines in one run to compare them here.")
         return
     with results.controls():
-        plain_first = sorted(pipelines, key=lambda p: not p.name.startswith("none+"))
-        reference = results.pick("Compare with", shown, [p.name for p in plain_first])
-        titles = {title: metric for metric, title in METRIC_TITLES.items()}
-        title = results.pick("Measure", shown, list(titles))
+        reference = results.pick_pipeline(shown, shown.settings.baselines, "Compare with")
+        metric = results.pick("Measure", shown, list(METRIC_TITLES), METRIC_TITLES)
         level = results.pick_level()
     results.note_pooling(pipelines, level)
-    scores = cached.scores(shown.run, shown.status.splits, level, titles[title])
-    table = comparisons.compare(shown.cohort, scores[[p.name for p in pipelines]], reference)
-    figure = figures.differences(shown.cohort, pipelines, table, f"{LEVEL_TITLES[level]} {title}")
-    show.chart(figure, "differences")
-    st.caption(
-        "The mean difference on the same splits, with its 95% interval. The p-values are adjusted "
-        "for making several comparisons (Holm), so an interval can exclude 0 and still not settle "
-        "the matter. “Can't tell” does not mean that two pipelines are equally good."
-    )
-    data = table.assign(level=level, metric=titles[title])
-    show.table(shown.cohort, figures.comparisons_table(table), "comparisons", data)
+    scores = cached.scores(shown.run, shown.status.splits, level, metric)
+    table = comparisons.compare(shown.cohort, scores[[p.name for p in pipelines]], reference.name)
+    st.markdown(f"**{plain(figures.finding(table, names))}**")
+    quantity = f"{LEVEL_TITLES[level]} {METRIC_TITLES[metric]}"
+    show.chart(figures.differences(shown.cohort, pipelines, table, quantity), "differences")
+    data = table.assign(level=level, metric=metric)
+    show.table(shown.cohort, figures.comparisons_table(table, names), "comparisons", data)
+    show.reading(figures.HOLM_READING)
 
 
 def beyond_covariates(shown: Shown) -> None:
@@ -92,10 +87,7 @@ def _chance(shown: Shown, pipeline: Pipeline) -> None:
 
 def _learning(shown: Shown, pipeline: Pipeline) -> None:
     st.subheader("Learning curve", anchor=False)
-    st.caption(
-        "Trains again on fewer subjects, and tests on the same held-out ones. A curve that still "
-        "rises at its right end suggests that more subjects would help."
-    )
+    st.caption("Trains again on fewer subjects, and tests on the same held-out ones.")
     request = Request(kind="learning", pipeline=shown.settings.pipelines.index(pipeline))
     if request not in shown.run.requests(finished=True):
         _button(shown, "Draw the learning curve", request)

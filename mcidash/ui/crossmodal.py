@@ -5,16 +5,16 @@ import streamlit as st
 from mcidash.classify import CROSSMODAL
 from mcidash.cohort.demos import DEMOS
 from mcidash.cohort.modalities import Modalities
-from mcidash.crossmodal import controls, tables
-from mcidash.crossmodal.settings import PIPELINES, SHUFFLED, plan
+from mcidash.crossmodal import tables
+from mcidash.crossmodal.settings import SHUFFLED, plan
 from mcidash.crossmodal.splits import held_out_counts
 from mcidash.evaluate.settings import MAX_SPLITS
 from mcidash.figures import crossmodal as figures
 from mcidash.harmonize import HARMONIZERS
 from mcidash.store.run import Run
 from mcidash.store.study import Study
-from mcidash.ui import cached, rankings, session, show, train
-from mcidash.ui.results import Shown, heading, note_pooling, pick_level
+from mcidash.ui import cached, exports, rankings, session, show, train
+from mcidash.ui.results import Shown, heading, note_pooling, pick_level, pick_view
 from mcidash.ui.text import plain
 
 DEMO = next(demo for demo in DEMOS if demo.auxiliary)
@@ -40,9 +40,7 @@ def form(study: Study, modalities: Modalities) -> None:
     pressed = st.button("Train", type="primary", width="stretch")
     with st.expander("Expert settings"):
         seed = st.number_input("Seed", 0, key="seed", persist_state="session", width=200)
-        options = {
-            m.name: train.method_options(m, {}) for m in (CROSSMODAL, HARMONIZERS[harmonizer])
-        }
+        options = {m.name: train.method_options(m) for m in (CROSSMODAL, HARMONIZERS[harmonizer])}
     if pressed:
         settings = plan(
             modalities, harmonizer=harmonizer, splits=splits, seed=seed, options=options
@@ -58,8 +56,7 @@ def results(study: Study, run: Run) -> None:
         return
     with st.container():
         if shown.has("aligner", "The verdict"):
-            differences = cached.crossmodal_scores(run, shown.status.splits)[1]
-            verdict = controls.verdict(modalities, differences, run.inspection("aligner"))
+            verdict = shown.analysis.verdict()
             with st.container(border=True):
                 st.subheader(plain(verdict.headline), anchor=False)
                 st.markdown("\n".join(f"- {plain(line)}" for line in verdict.details))
@@ -72,28 +69,17 @@ def results(study: Study, run: Run) -> None:
     }
     if "imaging" not in modalities.names:
         del views["Brain regions"]
-    view = st.segmented_control(
-        "Show",
-        list(views),
-        default="Detection",
-        required=True,
-        key=f"crossmodal_view_{run.id}",
-        label_visibility="collapsed",
-        persist_state="session",
-    )
+    views["Report"] = lambda shown, modalities: exports.offer(shown)
+    view = pick_view(shown, "crossmodal", views)
     with st.container():
-        views[str(view)](shown, modalities)
+        view(shown, modalities)
 
 
 def _detection(shown: Shown, modalities: Modalities) -> None:
-    summary, differences = cached.crossmodal_scores(shown.run, shown.status.splits)
+    summary, differences = shown.analysis.metrics, shown.analysis.comparisons
     pipelines = tables.pipelines(modalities, shown.settings)
     figure = figures.aucs(shown.cohort, pipelines, summary)
     show.chart(figure, "crossmodal-auc")
-    st.caption(
-        "*Synthesized* markers are borrowed from training subjects, as in Liu et al. (2023). "
-        "A *taught* model learns from how severe the other table makes each training subject look."
-    )
     level = pick_level()
     note_pooling(shown.settings.pipelines, level)
     st.caption(
@@ -111,22 +97,19 @@ def _detection(shown: Shown, modalities: Modalities) -> None:
         show.table(shown.cohort, table, f"crossmodal-{name}", part.merge(summary))
     with st.container(horizontal=True, gap="medium"):
         show.download(shown.cohort, differences, "differences", "Download the paired differences")
-        predictions = cached.predictions(shown.run, shown.status.splits)
+        predictions = shown.analysis.predictions
         show.download(
             shown.cohort, predictions, "predictions", "Download every held-out prediction"
         )
 
 
 def _controls(shown: Shown, modalities: Modalities) -> None:
-    summary, differences = cached.crossmodal_scores(shown.run, shown.status.splits)
+    summary, differences = shown.analysis.metrics, shown.analysis.comparisons
     st.subheader("With the auxiliary table shuffled", anchor=False)
-    st.caption(
-        "The same pipelines, after dealing the auxiliary rows out to the training subjects at "
-        "random. A gain that survives shuffling does not come from that table."
-    )
+    st.caption(figures.SHUFFLED_READING)
     checks = differences[differences.question == "control"]
     show.table(shown.cohort, figures.shuffled_table(summary, checks), "shuffled", checks)
-    st.subheader("Can the aligner match new subjects?", anchor=False)
+    st.subheader("Does it pick the right people to borrow from?", anchor=False)
     if shown.has("aligner", "The aligner's scores"):
         st.caption(
             "The aligner chooses whom a subject borrows from. Its AUC is for telling a held-out "
@@ -135,5 +118,5 @@ def _controls(shown: Shown, modalities: Modalities) -> None:
             "A row that it pairs with no one gets the plain average of all."
         )
         scores = shown.run.inspection("aligner")
-        titles = {name: kind.describe(modalities) for name, kind in PIPELINES.items()}
+        titles = shown.analysis.titles
         show.table(shown.cohort, figures.aligner_table(scores, titles), "aligner", scores)

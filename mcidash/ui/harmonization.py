@@ -1,13 +1,15 @@
 """The parts of the Harmonization page."""
 
+from typing import Any
+
 import streamlit as st
 
 from mcidash.figures import harmonization as figures
 from mcidash.figures import scorecard as cards
-from mcidash.figures import style
 from mcidash.harmonize import HARMONIZERS
 from mcidash.ui import results, show
 from mcidash.ui.results import Shown
+from mcidash.ui.router import PAGES
 from mcidash.ui.text import plain
 
 _VIEWS = {"tsne-ten": "Ten subjects", "tsne-all": "All subjects"}
@@ -19,16 +21,8 @@ def maps(shown: Shown) -> str | None:
     with results.controls():
         harmonizer = results.pick_harmonizer(shown)
         colouring = colourings[results.pick("Colour by", shown, list(colourings))]
-        view = st.segmented_control(
-            "Show",
-            list(_VIEWS),
-            default="tsne-ten",
-            required=True,
-            format_func=_VIEWS.__getitem__,
-            key="view",
-            persist_state="session",
-        )
-    if not shown.has(str(view), "The maps"):
+        view = results.pick_one("Show", "view", _VIEWS)
+    if not shown.has(view, "The maps"):
         return harmonizer
     slot = st.empty()
     if harmonizer and "scorecard" in shown.status.inspections:
@@ -37,21 +31,24 @@ def maps(shown: Shown) -> str | None:
         (slot.info if sound else slot.warning)(plain(cards.verdict(card, harmonizer)))
     elif harmonizer:
         slot.info("A map cannot show whether the diagnosis survived. The scorecard below will.")
-    points = shown.run.inspection(str(view))
-    sides = {"none": "Before harmonization", harmonizer: f"After {harmonizer}"}
-    for column, (name, title) in zip(st.columns(2, border=True), sides.items(), strict=True):
+    points = shown.run.inspection(view)
+
+    def clicked(row: Any) -> None:
+        results.remember_subject(shown, shown.cohort.subject[int(row)])
+        st.session_state.turn_to_subject = True
+
+    for column, name in zip(st.columns(2, border=True), ("none", harmonizer), strict=True):
         with column:
             if name is None:
                 st.info("This run has no harmonizer. Train with one to see its effect here.")
                 continue
             own = points[points.harmonizer == name]
-            figure = figures.tsne_map(shown.cohort, own, colouring, style.text(title))
-            show.chart(figure, f"map-{name}")
+            show.chart(figures.tsne_map(shown.cohort, own, colouring), f"map-{name}", clicked)
+    if st.session_state.pop("turn_to_subject", False):
+        st.switch_page(PAGES["Subjects"])
     st.caption(
-        f"Each of the {points.row.nunique():,} points is a conversation, placed by t-SNE so that "
-        "similar ones lie together. Islands of one subject's colour mean that the markers reveal "
-        "who is speaking. Distances between islands mean nothing, and past ten subjects the "
-        "colours repeat. The harmonizer is the first split's."
+        f"Click any of the {points.row.nunique():,} points to see its subject. Past ten subjects "
+        "the colours repeat. The harmonizer is the first split's."
     )
     show.download(shown.cohort, points, "tsne", "Download the points")
     return harmonizer
@@ -63,13 +60,7 @@ def scorecard(shown: Shown) -> None:
         return
     card = shown.run.inspection("scorecard")
     show.table(shown.cohort, cards.scorecard_table(card), "scorecard", card)
-    st.caption(
-        "**Identified**: conversations whose subject the best fresh classifier names, among people "
-        "whom the harmonizer has not or has seen. **Covariates left**: the share of the markers' "
-        "variation that each explains, beyond chance. **Markers moved**: 0 is untouched; below it "
-        "is what erasing them would score. **AUC change**: for subjects, with its 95% interval, "
-        "for the classifier that fares worst."
-    )
+    show.reading(cards.SCORECARD_READING)
 
 
 def training(shown: Shown, harmonizer: str | None) -> None:
@@ -84,17 +75,12 @@ def training(shown: Shown, harmonizer: str | None) -> None:
             losses = shown.run.inspection("losses")
             figure = cards.loss_curves(shown.cohort, losses[losses.harmonizer == harmonizer])
             show.chart(figure, "losses")
-            st.caption("Means over the splits. A change that climbs past 1 has lost the markers.")
             show.download(shown.cohort, losses, "losses", "Download the losses")
     with right:
         if harmonizer == "deep" and shown.has("strengths", "The curve of strengths"):
             curve, chosen = shown.run.inspection("strengths"), shown.settings.options["deep"]
             figure = cards.strength_curves(shown.cohort, curve, chosen["strength"])
             show.chart(figure, "strengths")
-            st.caption(
-                "With logistic regression, on the first few splits. A strength picked for its AUC "
-                "here will look better than it is. Set the strength on the Train page."
-            )
             show.download(shown.cohort, curve, "strengths", "Download the curve")
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from mcidash.cohort.demos import DEMOS, Demo
 from mcidash.cohort.read import SeveralSheetsError, parse_table
 from mcidash.errors import InputError
+from mcidash.store.origin import InputFile
 from mcidash.store.study import Study
 from mcidash.ui import cached, session
 from mcidash.ui.router import PAGES
@@ -47,10 +48,11 @@ def demo(demo: Demo) -> None:
             st.switch_page(PAGES["Crossmodal" if demo.auxiliary else "Cohort"])
 
 
-def upload(label: str, key: str) -> tuple[str, pd.DataFrame] | None:
-    return upload_files(
+def upload(label: str, key: str) -> tuple[InputFile, pd.DataFrame] | None:
+    uploaded = upload_files(
         label, key, lambda files, sheet: parse_table(files[0][1], files[0][0], sheet)
     )
+    return (uploaded[0][0], uploaded[1]) if uploaded else None
 
 
 def upload_files(
@@ -58,13 +60,14 @@ def upload_files(
     key: str,
     parse: Callable[[list[tuple[str, bytes]], str | None], Parsed],
     several: bool = False,
-) -> tuple[str, Parsed] | None:
-    """An uploader that gives the files' name and content once, and then starts empty again."""
+) -> tuple[list[InputFile], Parsed] | None:
+    """An uploader that gives the files and their content once, and then starts empty again."""
     turn = st.session_state.setdefault(f"upload_turn_{key}", 0)
     chosen: Any = st.file_uploader(label, key=f"upload_{key}_{turn}", accept_multiple_files=several)
     if not chosen:
         return None
     files = [(file.name, file.getvalue()) for file in (chosen if several else [chosen])]
+    sheet = None
     try:
         try:
             parsed = parse(files, None)
@@ -77,7 +80,7 @@ def upload_files(
         st.error(plain(error))
         return None
     st.session_state[f"upload_turn_{key}"] += 1
-    return files[0][0] + f" and {len(files) - 1} more" * (len(files) > 1), parsed
+    return [InputFile.of(*file, sheet) for file in files], parsed
 
 
 def delete_button(key: str, question: str, delete: Callable[[], None]) -> None:
@@ -86,6 +89,7 @@ def delete_button(key: str, question: str, delete: Callable[[], None]) -> None:
         if st.button("Delete for good", key=f"delete_{key}", type="primary"):
             delete()
             cached.forget()
+            st.session_state.pop("prepared", None)
             st.rerun()
 
 

@@ -47,7 +47,13 @@ def _live(run: Run, drawn: Status, when: float) -> None:
     activity = now.activity
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(activity.done / max(activity.total, 1), plain(_describe(now)))
-        st.button("Cancel", key=f"cancel_{run.id}", on_click=jobs.cancel, args=(run,))
+        st.button(
+            "Cancel",
+            key=f"cancel_{run.id}",
+            on_click=jobs.cancel,
+            args=(run,),
+            help="Keeps what has finished. The run carries on if you change page or close the tab.",
+        )
 
 
 def _describe(status: Status) -> str:

@@ -10,13 +10,8 @@ from mcidash.figures import rankings as figures
 from mcidash.markers.anatomy import DESIKAN
 from mcidash.ui import results, show
 from mcidash.ui.results import Shown
+from mcidash.ui.text import plain
 
-_SYNTHESIZED = (
-    "**Features marked AUG: are synthesized, not measured.** Each is an average of other people's "
-    "values, weighted by this subject's own markers, so it holds nothing new about them. "
-    "Agreement is its correlation with the measured value in held-out subjects. Where that is "
-    "unclear, or vanishes within a diagnosis, read nothing into the feature's name."
-)
 _REGIONS = 20
 
 
@@ -39,7 +34,7 @@ def features(shown: Shown, modalities: Modalities) -> None:
         show.table(shown.cohort, figures.ranking_table(modalities, top), f"ranking-{name}", ranking)
     if ranking.synthesized.any():
         st.subheader("Synthesized features", anchor=False)
-        st.info(_SYNTHESIZED)
+        st.info(plain(figures.SYNTHESIZED_READING))
         made = ranking[ranking.synthesized]
         table = figures.synthesized_table(modalities, made.head(count))
         show.table(shown.cohort, table, f"synthesized-{name}", made)
@@ -57,8 +52,7 @@ def regions(shown: Shown, modalities: Modalities) -> None:
         return
     ranking = _pick_model(shown, modalities, placed, "regions", prefer_measured=True)
     if ranking.synthesized.any():
-        st.info(_SYNTHESIZED)
-    st.caption("A region's weight is the sum of its markers' absolute coefficients.")
+        st.info(plain(figures.SYNTHESIZED_READING))
     if shown.study.info().demo:
         planted = [*(DESIKAN[name].name for name in TRUE_REGIONS), *map(str.lower, TRUE_STRUCTURES)]
         st.caption(f"In this simulated cohort, impairment truly affects: {', '.join(planted)}.")
@@ -77,9 +71,8 @@ def one_subject(shown: Shown, modalities: Modalities) -> None:
         subject = results.pick("Held-out subject", shown, list(anchors.subject.unique()))
     own = anchors[anchors.subject == subject]
     st.caption(
-        "The anchors are the training subjects whose markers were averaged to make this subject's "
-        f"synthesized ones. Weights are means over the {own.splits.iloc[0]} split(s) that held the "
-        f"subject out, and add up to 100%. The {min(len(own), _REGIONS)} heaviest are shown."
+        f"Weights are means over the {own.splits.iloc[0]} split(s) that held the subject out, and "
+        f"add up to 100%. The {min(len(own), _REGIONS)} heaviest are shown."
     )
     left, right = st.columns(2, gap="large")
     top = own.head(_REGIONS)

@@ -23,11 +23,13 @@ PAGES = {
     "Teach": "pages/13_Teach.py",
     "Runs": "pages/14_Runs.py",
 }
+_STYLE = Path(__file__).with_name("style.css")
 _ICON = Path(__file__).with_name("icon.svg")
 
 
 def route() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
+    st.html(_STYLE)
     page = _navigation()
     st.session_state.routed = True
     try:

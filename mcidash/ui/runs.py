@@ -32,7 +32,7 @@ def entry(study: Study, run: Run) -> None:
             )
             if st.button("Open", key=f"open_{run.id}", type="primary"):
                 session.choose(study, run)
-                st.switch_page(PAGES["Crossmodal" if run.is_crossmodal else "Performance"])
+                st.switch_page(PAGES["Crossmodal" if run.is_crossmodal else "Summary"])
             delete_button(run.id, f'Delete "{info.name}"?', partial(jobs.delete, run))
         facts = [
             f"{info.created.astimezone():%d %b %Y, %H:%M}",
@@ -41,7 +41,7 @@ def entry(study: Study, run: Run) -> None:
             settings.device.upper(),
             f"crossmodal, harmonizer {settings.harmonizers[0]}"
             if run.is_crossmodal
-            else ", ".join(pipeline.name for pipeline in settings.pipelines),
+            else "; ".join(settings.titles.values()),
         ]
         badge = f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]"
         st.markdown(f"{badge} :gray[{plain(' · '.join(facts))}]")

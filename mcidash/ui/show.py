@@ -1,12 +1,14 @@
 """Tables and charts, the same way on every page."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.cohort.export import csv_bytes
+from mcidash.figures import style
 from mcidash.ui.text import plain
 
 if TYPE_CHECKING:
@@ -19,7 +21,9 @@ def context(cohort: Cohort, *facts: str) -> None:
     st.markdown(badge + f":gray[{' · '.join(map(plain, facts))}]")
 
 
-def table(cohort: Cohort, shown: pd.DataFrame, name: str, data: pd.DataFrame | None = None) -> None:
+def table(
+    cohort: Cohort | None, shown: pd.DataFrame, name: str, data: pd.DataFrame | None = None
+) -> None:
     """A table and its download, which holds the unrounded `data` where there is any."""
 
     def cell(value: object) -> str:
@@ -30,8 +34,10 @@ def table(cohort: Cohort, shown: pd.DataFrame, name: str, data: pd.DataFrame | N
     download(cohort, shown if data is None else data, name)
 
 
-def download(cohort: Cohort, data: pd.DataFrame, name: str, label: str = "Download CSV") -> None:
-    if cohort.simulated:
+def download(
+    cohort: Cohort | None, data: pd.DataFrame, name: str, label: str = "Download CSV"
+) -> None:
+    if cohort and cohort.simulated:
         data, name = data.assign(source="simulated"), f"simulated-{name}"
     st.download_button(
         label,
@@ -45,9 +51,31 @@ def download(cohort: Cohort, data: pd.DataFrame, name: str, label: str = "Downlo
     )
 
 
-def chart(figure: "go.Figure", key: str) -> None:
-    from mcidash.figures import style
+def reading(text: str) -> None:
+    st.caption(f"**How to read this.** {plain(text)}")
 
-    config = {"showSendToCloud": False, "displaylogo": False}
-    st.plotly_chart(figure, key=key, config=config, alt=style.title_of(figure))
-    st.caption(f"**How to read this.** {plain(style.reading_of(figure))}")
+
+def chart(figure: "go.Figure", key: str, on_click: Callable[[Any], None] | None = None) -> None:
+    """`on_click` is given the custom data of a point that the user clicks."""
+
+    def selected() -> None:
+        points = st.session_state[key].selection.points
+        if on_click and len(points) == 1 and "customdata" in points[0]:
+            on_click(points[0]["customdata"])
+
+    title = style.title_of(figure)
+    config = style.CHART_CONFIG | {
+        "toImageButtonOptions": {"filename": style.file_name(figure), "scale": 3}
+    }
+    if on_click:  # or the last click would leave every other point faded
+        figure.update_traces(unselected={"marker": {"opacity": 1}})
+    st.plotly_chart(
+        figure,
+        key=key,
+        theme=None,
+        config=config,
+        alt=title,
+        on_select=selected if on_click else "ignore",
+        selection_mode="points",
+    )
+    reading(style.reading_of(figure))

@@ -11,20 +11,19 @@ from mcidash.steps import Method, Option, OptionValue, Registry, hiding
 from mcidash.store.study import Study
 from mcidash.training.devices import DEVICE_TITLES, available_devices
 from mcidash.ui import cached, session, show
+from mcidash.ui.router import PAGES
+from mcidash.ui.text import plain
 
 _PRESELECTED = {"recommended", "covariates", "none", "deep", "mixed", "logistic"}
 
 
-def form(study: Study, *, introduce: bool) -> None:
+def form(study: Study) -> None:
     cohort, _ = cached.study_cohort(study, study.info().roles)
-    if introduce:
-        show.context(cohort, study.info().name, f"{len(cohort.subject_labels):,} subjects")
-    left, middle, right = st.columns([4, 4, 3], gap="large")
+    show.context(cohort, study.info().name, f"{len(cohort.subject_labels):,} subjects")
+    left, right = st.columns([2, 1], gap="large")
     with left:
-        harmonizers = _pick(study, cohort, "Harmonizers", HARMONIZERS)
-    with middle:
-        presets = _pick_presets(study, cohort)
-        classifiers = _pick(study, cohort, "Classifiers", CLASSIFIERS)
+        st.subheader("Harmonizers to compare", anchor=False)
+        harmonizers = _pick(study, cohort, HARMONIZERS)
     with right:
         st.subheader("Run", anchor=False)
         splits = st.number_input(
@@ -37,16 +36,19 @@ def form(study: Study, *, introduce: bool) -> None:
             persist_state="session",
         )
         device_slot, button_slot = st.container(), st.container()
-        options: dict[str, dict[str, OptionValue]] = {}
-        if "deep" in harmonizers:
-            options["deep"] = {"strength": _strength()}
-        harmonizers += _hiding_covariates(study, cohort, harmonizers)
-    if not (harmonizers and classifiers):
-        harmonizers, classifiers = [], []
-    chosen = pipelines_for(list(cohort.covariates), harmonizers, classifiers, presets)
     with st.expander("Expert settings"):
+        left, right = st.columns(2, gap="large")
+        with left:
+            st.subheader("Classifiers", anchor=False, help="Each is paired with each harmonizer.")
+            classifiers = _pick(study, cohort, CLASSIFIERS)
+        with right:
+            presets = _pick_presets(study, cohort)
+            harmonizers += _hiding_covariates(study, cohort, harmonizers)
+        if not (harmonizers and classifiers):
+            harmonizers, classifiers = [], []
+        chosen = pipelines_for(list(cohort.covariates), harmonizers, classifiers, presets)
         seed = st.number_input("Seed", 0, key="seed", persist_state="session", width=200)
-        options = {m.name: method_options(m, options.get(m.name, {})) for m in methods_of(chosen)}
+        options = {method.name: method_options(method) for method in methods_of(chosen)}
     # Last, because looking for a GPU loads torch and the rest of the page need not wait for it.
     device = device_slot.selectbox(
         "Device",
@@ -57,10 +59,10 @@ def form(study: Study, *, introduce: bool) -> None:
     )
 
     pressed = button_slot.button("Train", type="primary", disabled=not chosen, width="stretch")
-    summary = f"{len(chosen)} pipeline(s), all on the same splits."
-    button_slot.caption(
-        summary if chosen else "Pick a ready-made set, or a harmonizer and a classifier."
+    summary = "On the same splits, this trains:\n" + "".join(
+        f"\n- {plain(p.title)}" for p in chosen
     )
+    button_slot.caption(summary if chosen else "Pick a harmonizer and a classifier.")
     if pressed:
         settings = plan(
             cohort,
@@ -73,11 +75,10 @@ def form(study: Study, *, introduce: bool) -> None:
             options=options,
         )
         session.choose(study, study.start_run(cohort, settings, study.next_run_name()))
-        st.rerun()
+        st.switch_page(PAGES["Summary"])
 
 
-def _pick(study: Study, cohort: Cohort, title: str, registry: Registry) -> list[str]:
-    st.subheader(title, anchor=False, help="Each harmonizer is paired with each classifier.")
+def _pick(study: Study, cohort: Cohort, registry: Registry) -> list[str]:
     return [
         name
         for name, method in registry.items()
@@ -116,20 +117,6 @@ def _tick(study: Study, name: str, label: str, explanation: str, lacking: str | 
     return ticked
 
 
-def _strength() -> float:
-    option = HARMONIZERS["deep"].options[0]
-    return st.slider(
-        "Strength of `deep`",
-        option.low,
-        option.high,
-        float(option.default),
-        0.05,
-        key="strength",
-        help=option.explanation,
-        persist_state="session",
-    )
-
-
 def _hiding_covariates(study: Study, cohort: Cohort, harmonizers: list[str]) -> list[str]:
     deep = [name for name in harmonizers if HARMONIZERS[name].against is not None]
     if not deep or cohort.covariates.columns.empty:
@@ -145,15 +132,15 @@ def _hiding_covariates(study: Study, cohort: Cohort, harmonizers: list[str]) -> 
     return [hiding(name, covariates) for name in deep] if covariates else []
 
 
-def method_options(method: Method, settled: dict[str, OptionValue]) -> dict[str, OptionValue]:
-    if not (open_options := [option for option in method.options if option.name not in settled]):
-        return settled
+def method_options(method: Method) -> dict[str, OptionValue]:
+    if not method.options:
+        return {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        return settled | {option.name: _option(method, option) for option in open_options}
+        return {option.name: _option(method, option) for option in method.options}
 
 
 def _option(method: Method, option: Option) -> OptionValue:
-    label, key = f"`{method.name}` {option.title}", f"option_{method.name}_{option.name}"
+    label, key = f"{method.title}: {option.title.lower()}", f"option_{method.name}_{option.name}"
     if isinstance(option.default, bool):
         return st.checkbox(label, option.default, key, option.explanation, persist_state="session")
     kind = type(option.default)
@@ -162,6 +149,7 @@ def _option(method: Method, option: Option) -> OptionValue:
         kind(option.low),
         kind(option.high),
         option.default,
+        step=1 if kind is int else 0.05,
         format="%d" if kind is int else "%g",
         key=key,
         help=option.explanation,

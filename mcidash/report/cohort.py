@@ -1,0 +1,57 @@
+"""The report's account of who was analysed."""
+
+import re
+
+import numpy as np
+
+from mcidash.cohort.build import UNDIAGNOSED
+from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
+from mcidash.crossmodal.splits import held_out_counts
+from mcidash.evaluate.splits import fifth
+from mcidash.figures import cohort as figures
+from mcidash.report.blocks import Blocks, Flow, Table, Text
+from mcidash.store.analysis import Analysis
+
+_MISSING_SHOWN = 10
+
+
+def section(analysis: Analysis) -> Blocks:
+    cohort = analysis.cohort
+    yield flow(analysis)
+    reading = "Mean ± SD, or number and share of subjects."
+    yield Table("Table 1. Who is in the cohort", figures.table_one(cohort), reading)
+    missing = figures.missing_values(cohort)
+    yield Text(figures.missing_in_words(cohort, missing))
+    if not missing.empty:
+        yield Table("Markers with the most blanks", missing.head(_MISSING_SHOWN))
+    for note in analysis.notes:
+        if note != SIMULATED_NOTE:
+            yield Text(note, "Note.")
+
+
+def flow(analysis: Analysis) -> Flow:
+    cohort, modalities, steps = analysis.cohort, analysis.modalities, []
+    rows, markers = cohort.markers.shape
+    for note in cohort.notes:
+        if (found := re.match(rf"{UNDIAGNOSED}: (\d+)", note)) and not modalities:
+            total = len(cohort.subject_labels) + int(found[1])
+            steps.append((f"{total:,} subjects in the table", f"{found[1]} had no diagnosis"))
+    steps.append((f"{_who(cohort)} analysed: {rows:,} conversations, {markers:,} markers", ""))
+    held = sum(fifth(int(count)) for count in np.bincount(cohort.subject_labels))
+    others = f"the other {len(cohort.subject_labels) - held:,}"
+    if modalities:
+        second, held, others = modalities.auxiliary, sum(held_out_counts(modalities)), "all others"
+        steps.append(
+            (f"{_who(second)} in the second table: {second.markers.shape[1]:,} markers", "")
+        )
+        steps.append((f"{_who(modalities.both)} in both tables", ""))
+    splits = analysis.settings.splits
+    return Flow(
+        [*steps, (f"{splits:,} splits, each testing on {held:,} and training on {others}", "")]
+    )
+
+
+def _who(cohort: Cohort) -> str:
+    counts = np.bincount(cohort.subject_labels)
+    classes = ", ".join(f"{counts[i]:,} {cohort.class_names[i]}" for i in (1, 0))
+    return f"{counts.sum():,} subjects ({classes})"

@@ -1,0 +1,88 @@
+"""Taking a run away: the report, the workbook, the figures and the harmonized table."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from mcidash.cohort.export import csv_bytes
+from mcidash.cohort.tables import Tables
+from mcidash.errors import InputError
+from mcidash.harmonize import HARMONIZERS
+from mcidash.report.content import NEEDED
+from mcidash.report.files import MAKERS
+from mcidash.store.analysis import Analysis
+from mcidash.ui import cached, results
+from mcidash.ui.results import Shown
+from mcidash.ui.text import plain
+
+
+def offer(shown: Shown) -> None:
+    st.header("Take it to a meeting", anchor=False)
+    for name in reversed(shown.run.inspections):
+        if name in NEEDED and not shown.has(name, "The report"):
+            return
+    prefix = "simulated-" * shown.cohort.simulated
+    buttons = st.container(horizontal=True, vertical_alignment="center")
+    ids = st.checkbox(
+        "Include subject ids",
+        key=f"ids_{shown.run.id}",
+        help="Otherwise, the report, the tables and the figures name subjects by made-up letters.",
+    )
+
+    def make(kind: str) -> Callable[[], bytes]:
+        return lambda: MAKERS[kind](Analysis(shown.run, ids=ids))
+
+    with buttons:
+        _button("Download the report", make(".html"), f"{prefix}report.html", primary=True)
+        _button("Download all tables (Excel)", make(".xlsx"), f"{prefix}tables.xlsx")
+        _prepared(
+            shown, f"figures_{ids}", "figures (SVG and PNG)", make(".zip"), f"{prefix}figures.zip"
+        )
+    if not shown.run.is_crossmodal and shown.settings.harmonizers != ["none"]:
+        with st.expander("The harmonized table"):
+            _harmonized(shown, prefix)
+
+
+def _button(
+    label: str, data: bytes | Callable[[], bytes], name: str, *, primary: bool = False
+) -> None:
+    kind = "primary" if primary else "secondary"
+    st.download_button(label, data, name, on_click="ignore", type=kind, icon=":material/download:")  # type: ignore[arg-type]
+
+
+def _prepared(shown: Shown, key: str, what: str, make: Callable[[], bytes], name: str) -> None:
+    """For what is slow or can fail, which a download button would not explain."""
+    key, slot = f"{shown.run.id}_{key}", st.empty()
+    made = st.session_state.setdefault("prepared", {})
+    if key not in made and slot.button(f"Prepare the {what}", key=f"prepare_{key}"):
+        try:
+            with st.spinner("Preparing…"):
+                made[key] = make()
+        except InputError as error:
+            st.error(plain(error))
+    if key in made:
+        with slot:
+            _button(f"Download the {what}", made[key], name)
+
+
+def _harmonized(shown: Shown, prefix: str) -> None:
+    st.write(
+        "Your table, ids included, with its markers harmonized in their own units. The harmonizer "
+        "is fitted on everyone, so use the result to describe the cohort, never to test a model."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = results.pick_harmonizer(shown)
+        assert name is not None
+
+        def make() -> bytes:
+            from mcidash.harmonize.estimator import Harmonizer
+            from mcidash.harmonize.table import harmonize_table
+
+            settings, origin = shown.settings, shown.analysis.info.origin
+            subject = (origin or shown.study.info()).roles.subject
+            tables = Tables(*cached.tables(shown.study), str(subject))
+            options = settings.options[HARMONIZERS[name].name]
+            method = Harmonizer(name, options=options, seed=settings.seed)
+            return csv_bytes(harmonize_table(method, shown.cohort, tables, tables)[0], bom=True)
+
+        _prepared(shown, f"harmonized_{name}", "harmonized table", make, f"{prefix}harmonized.csv")

@@ -1,0 +1,123 @@
+"""The Subjects page."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mcidash.evaluate.presets import Pipeline
+from mcidash.figures import harmonization, shapley
+from mcidash.figures import subjects as figures
+from mcidash.readable import NOT_DIAGNOSIS
+from mcidash.store.analysis import shap_inspection
+from mcidash.ui import cached, results, show
+from mcidash.ui.results import Shown
+from mcidash.ui.text import plain
+
+_MARKERS, _LISTED = 8, 30
+_TABLE_ORDER = "Order in the table"
+
+
+def explore(shown: Shown) -> None:
+    cohort = shown.cohort
+    with results.controls():
+        pipeline = results.pick_explained(shown)
+        everyone = shown.analysis.subjects
+        risks = everyone[everyone.pipeline == pipeline.name]
+        wrong = set(risks.subject[risks.misclassified])
+        subject = results.pick_subject(shown, sorted(cohort.subject.unique()))
+    own = risks[risks.subject == subject]
+    _card(shown, subject, own, subject in wrong)
+    if not own.empty:
+        _explanation(shown, pipeline, subject)
+
+    st.header("Among the others", anchor=False)
+    st.caption("Click a dot in either chart to turn to that subject.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        figure = figures.risk_strip(cohort, risks, subject)
+        show.chart(figure, "risks", lambda id_: results.remember_subject(shown, id_))
+        show.download(cohort, everyone, "subject-risks", "Download everyone's risk")
+    with right:
+        _map(shown, pipeline, subject)
+
+    st.header("Consistently misclassified", anchor=False)
+    st.write(figures.misclassified_in_words(risks))
+    if wrong:
+        table = figures.misclassified_table(cohort, risks).head(_LISTED)
+        show.table(cohort, table, "misclassified", risks[risks.misclassified])
+        st.caption(f"Up to {_LISTED}, those it is surest about first. {NOT_DIAGNOSIS}")
+
+
+def _card(shown: Shown, subject: str, own: pd.DataFrame, misclassified: bool) -> None:
+    cohort = shown.cohort
+    rows = cohort.subject == subject
+    facts = [f"diagnosis {cohort.diagnosis[rows].iloc[0]}", f"{rows.sum():,} conversation(s)"]
+    facts += [_attribute(values) for _, values in cohort.attributes[rows].items() if values.count()]
+    with st.container(border=True):
+        if own.empty:
+            st.markdown(f"**{plain(subject)}** · {plain(' · '.join(facts))}")
+            st.info("No split has held this subject out, so they have no risk. Train more splits.")
+            return
+        row = next(own.itertuples())
+        risk = f"{subject}: {row.probability:.0%} held-out risk of {cohort.class_names[1]}"
+        badge = " :red-badge[Consistently misclassified]" * misclassified
+        st.markdown(f"**{plain(risk)}** · {plain(' · '.join(facts))}{badge}")
+        st.caption(f"{figures.risk_in_words(row)} {NOT_DIAGNOSIS}")
+
+
+def _attribute(values: pd.Series) -> str:
+    numeric = values.dtype.kind == "f"
+    return f"{values.name} " + (f"{values.mean():.4g}" if numeric else values.dropna().iloc[0])
+
+
+def _explanation(shown: Shown, pipeline: Pipeline, subject: str) -> None:
+    cohort, order = shown.cohort, list(shown.cohort.markers)
+    if shown.has(shap_inspection(pipeline), "The reasons"):
+        shap = shown.analysis.shap(pipeline)
+        own = shap[shap.subject == subject]
+        order = list(shapley.ranking(own).index)
+        left, right = st.columns(2, gap="large")
+        with left:
+            show.chart(shapley.waterfall(cohort, own, _MARKERS), "waterfall")
+        with right:
+            show.chart(figures.profile(cohort, subject, order[:_MARKERS]), "profile")
+    if (cohort.subject == subject).sum() > 1:
+        _conversations(shown, pipeline, subject, order)
+
+
+def _conversations(shown: Shown, pipeline: Pipeline, subject: str, markers: list[str]) -> None:
+    st.header("Their conversations over time", anchor=False)
+    cohort, predictions = shown.cohort, shown.analysis.predictions
+    rows = cohort.subject.index[cohort.subject == subject]
+    orders = {n: v[rows] for n, v in cached.orderings(shown.study).items() if v[rows].nunique() > 1}
+    orders[_TABLE_ORDER] = pd.Series(range(1, len(rows) + 1), rows)
+    with results.controls():
+        marker = results.pick_marker(shown, markers)
+        by = results.pick("In order of", shown, list(orders)) if len(orders) > 1 else _TABLE_ORDER
+    when = orders[by].rename(by)
+    own = predictions[(predictions.pipeline == pipeline.name) & (predictions.subject == subject)]
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.chart(figures.marker_over_time(cohort, marker, when), "marker-over-time")
+    with right:
+        if pipeline.methods[1].pools_rows:
+            st.info(
+                f"“{pipeline.title}” judges all of a subject's conversations together. Pick "
+                "another pipeline to see a risk for each."
+            )
+        else:
+            risk = own.groupby("row").probability.mean()
+            show.chart(figures.risk_over_time(cohort, risk, when), "risk-over-time")
+
+
+def _map(shown: Shown, pipeline: Pipeline, subject: str) -> None:
+    if not shown.has("tsne-all", "The map"):
+        return
+    cohort, points = shown.cohort, shown.run.inspection("tsne-all")
+    points = points[points.harmonizer == pipeline.harmonizer]
+
+    def clicked(row: Any) -> None:
+        results.remember_subject(shown, cohort.subject[int(row)])
+
+    show.chart(harmonization.tsne_map(cohort, points, cohort.diagnosis, subject), "map", clicked)
