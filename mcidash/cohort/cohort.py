@@ -70,6 +70,11 @@ class Cohort:
         return self.label.map(dict(enumerate(self.class_names)))
 
     @cached_property
+    def subject_diagnosis(self) -> pd.Series:
+        """The same by subject id."""
+        return self.diagnosis.groupby(self.subject).first()
+
+    @cached_property
     def simulated(self) -> bool:
         return is_simulated(self.subject)
 

@@ -9,7 +9,7 @@ from threading import Event
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, exprel
+from scipy.special import expit
 
 from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.pipeline import SplitFit
@@ -21,6 +21,7 @@ from mcidash.fitting.subjects import BySubject
 from mcidash.steps import Array, Rows
 
 COLUMNS = ["log_odds", "probability", "base_log_odds", "base_probability"]
+_ORDER_CELLS = 500_000  # rows × markers × orders in a split
 # For each pipeline, each row's log-odds with no marker (rows,), and the shares (rows, markers).
 Shares = list[tuple[Array, Array]]
 
@@ -62,7 +63,13 @@ def explain(
         subjects, codes = BySubject(test.subject), np.unique(test.subject)
         times[codes] += 1
         for pipeline, (base, terms) in zip([*exact, *sampled], shares, strict=True):
-            means = subjects.mean(_on_both_scales(base, terms))
+            # Where a subject's rows all have one score, the first can stand for them.
+            alike = pipeline.methods[1].pools_rows
+            used = subjects.first if alike else slice(None)
+            odds = base[used].astype(np.float64), terms[used].astype(np.float64)
+            scales = odds, _as_probabilities(*odds, np.random.default_rng(seed))
+            both = np.stack([np.column_stack(scale) for scale in scales])
+            means = both if alike else subjects.mean(both)
             sums[pipelines.index(pipeline), codes] += means.swapaxes(0, 1)
     progress(len(result.fits), len(result.fits))
 
@@ -123,14 +130,14 @@ def _by_sampling(
     return list(zip(bases, terms, strict=True))
 
 
-def _on_both_scales(base: Array, terms: Array) -> Array:
-    """(log-odds and probability, rows, base and markers).
+def _as_probabilities(base: Array, terms: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Shapley values of the probability, when the markers' log-odds are added in random orders.
 
-    A row's change of probability is shared out in proportion to the markers' log-odds.
+    Scaling the log-odds instead would let markers that cancel out claim over 100% each.
     """
-    base, terms = base.astype(np.float64), terms.astype(np.float64)
-    total = terms.sum(axis=1)
-    low, high = np.minimum(base, base + total), np.maximum(base, base + total)
-    slope = expit(high) * expit(-low) * exprel(low - high)  # of the chord, even of length 0
-    probability = np.column_stack([expit(base), terms * slope[:, None]])
-    return np.stack([np.column_stack([base, terms]), probability])
+    markers, end = terms.shape[1], base + terms.sum(axis=1)
+    orders, steps = int(np.clip(_ORDER_CELLS // terms.size, 2, 64)), np.zeros(terms.T.shape)
+    for order in (rng.permutation(markers) for _ in range(orders)):
+        path = np.vstack([0 * base, terms.T[order]]).cumsum(axis=0)
+        steps[order] += np.diff(expit(base + path) - expit(end - path), axis=0)  # and backwards
+    return expit(base), steps.T / (2 * orders)

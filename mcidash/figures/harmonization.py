@@ -47,7 +47,9 @@ def tsne_map(
     group = colouring.loc[points.row].astype("category").cat.remove_unused_categories()
     names, fixed = group.cat.categories, style.class_colours(cohort)
     palette = style.PALETTE[2:] + style.PALETTE[:2]
-    colours = fixed if set(names) <= set(fixed) else dict(zip(names, cycle(palette)))
+    colours = dict(zip(names, cycle(palette)))
+    if set(names) <= set(fixed):
+        names, colours = [name for name in fixed if name in names], fixed
     subject, diagnosis = cohort.subject.loc[points.row], cohort.diagnosis.loc[points.row]
     hover = [
         f"{style.text(who)}, {style.text(what)}{', held out' if held else ''}"
@@ -67,8 +69,8 @@ def tsne_map(
         figure.add_trace(trace.update(where | about))
 
     for name, symbol in zip(names if listed else parts, cycle(_SYMBOLS)):
-        marker = {"color": parts[name].colour.iloc[0], "size": 4 if many else 8, "symbol": symbol}
-        add(parts[name], name, marker, 0.8 if marked is None else 0.35)
+        marker = {"color": parts[name].colour.iloc[0], "size": 4 if many else 9, "symbol": symbol}
+        add(parts[name], name, marker, 0.95 if marked is None else 0.5)
     if marked is not None and len(own := points[subject.to_numpy() == marked]):
         add(own, marked, {"color": style.MARKED, "size": 11, "symbol": "diamond"}, 1)
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
@@ -78,7 +80,7 @@ def tsne_map(
         "nothing."
     )
     title = f"Map of conversations: {style.text(heading(points.harmonizer.iloc[0]), 36)}"
-    legend = style.legend_below()
+    legend = style.LEGEND_BELOW
     return style.finish(
         figure, cohort, title, reading, showlegend=listed, legend=legend, height=480
     )

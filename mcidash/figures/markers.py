@@ -1,6 +1,7 @@
 """Which markers a pipeline relies on (the paper's Table 5), and what each marker is like."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ _MOST_SUBJECTS = 300  # in one chart of subjects side by side
 
 def titles(cohort: Cohort) -> dict[str, str]:
     return catalog.titles(list(cohort.markers))
+
+
+def medians(cohort: Cohort, markers: str | list[str]) -> Any:
+    """Each subject's value. A mean would follow a single wild conversation."""
+    return cohort.markers[markers].groupby(cohort.subject).median()
 
 
 def _members(cohort: Cohort, listed: str) -> list[str]:
@@ -139,10 +145,10 @@ def rank_changes(
 
 
 def by_diagnosis(cohort: Cohort, marker: str) -> go.Figure:
-    figure, means = go.Figure(), cohort.markers[marker].groupby(cohort.subject).mean()
-    diagnosis = cohort.diagnosis.groupby(cohort.subject).first()
+    figure, values = go.Figure(), medians(cohort, marker)
+    diagnosis = cohort.subject_diagnosis
     for name, colour in style.class_colours(cohort).items():
-        own = means[diagnosis == name].dropna()
+        own = values[diagnosis == name].dropna()
         figure.add_box(
             y=own.tolist(),
             name=style.text(name, 20),
@@ -154,7 +160,7 @@ def by_diagnosis(cohort: Cohort, marker: str) -> go.Figure:
             hoveron="points",
             hovertemplate="%{text}: %{y:.4g}<extra></extra>",
         )
-    figure.update_xaxes(type="category").update_yaxes(title="Subject's mean")
+    figure.update_xaxes(type="category").update_yaxes(title="Subject's median")
     reading = "Each dot is a subject. The box holds the middle half, with a line at the median."
     title = f"{style.text(titles(cohort)[marker], 26)}, by diagnosis"
     return style.finish(figure, cohort, title, reading, showlegend=False, height=400)
@@ -163,7 +169,7 @@ def by_diagnosis(cohort: Cohort, marker: str) -> go.Figure:
 def by_subject(cohort: Cohort, marker: str) -> go.Figure:
     grouped = cohort.markers[marker].groupby(cohort.subject)
     table = grouped.quantile([0.25, 0.5, 0.75]).unstack().set_axis(["low", "mid", "high"], axis=1)
-    table["diagnosis"] = cohort.diagnosis.groupby(cohort.subject).first()
+    table["diagnosis"] = cohort.subject_diagnosis
     table = table.dropna().sort_values("mid", kind="stable")
     step = -(-len(table) // _MOST_SUBJECTS) or 1
     table, figure = table.iloc[::step].reset_index(), go.Figure()

@@ -98,7 +98,7 @@ def roc_curves(
         "Each curve trades cases found (up) against false alarms (right) as the threshold moves. "
         "The nearer to the top left corner, the better; the diagonal is chance."
     )
-    legend, height = style.legend_below(stacked=True), 400 + 22 * len(pipelines)
+    legend, height = style.LEGEND_BELOW, 400 + 22 * len(pipelines)
     return style.finish(
         figure, cohort, title, reading, showlegend=True, legend=legend, height=height
     )

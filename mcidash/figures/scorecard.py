@@ -13,7 +13,7 @@ from mcidash.figures import style
 from mcidash.harmonize import HARMONIZERS
 from mcidash.readable import NO_VALUE, difference
 
-_LEGEND_BELOW: dict[str, Any] = {"legend": style.legend_below(stacked=True), "height": 460}
+_LEGEND_BELOW: dict[str, Any] = {"legend": style.LEGEND_BELOW, "height": 460}
 _VERDICTS = {
     "distorts": "Distorts the markers",
     "no effect": "Changes nothing",
@@ -107,7 +107,12 @@ def strength_curves(cohort: Cohort, curve: pd.DataFrame, chosen: float) -> go.Fi
     ):
         mode = "lines" if column == "chance" else "lines+markers"
         figure.add_scatter(x=curve.strength, y=curve[column], name=name, line=line, mode=mode)
-    figure.add_vline(chosen, line={"color": style.GREY, "width": 1}, annotation_text="this run")
+    figure.add_vline(
+        chosen,
+        line={"color": style.GREY, "width": 1},
+        annotation_text="this run",
+        annotation_position="top",
+    )
     figure.update_xaxes(title="Strength (0 is no harmonizer)")
     figure.update_yaxes(rangemode="tozero", hoverformat=".2f")
     reading = (

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
-from mcidash.figures.markers import titles
+from mcidash.figures.markers import medians, titles
 from mcidash.readable import NOT_DIAGNOSIS, number
 from mcidash.steps import Array
 
@@ -22,12 +22,12 @@ def ranking(shap: pd.DataFrame) -> pd.Series:
 
 
 def _of_marker(cohort: Cohort, shap: pd.DataFrame, marker: str) -> pd.DataFrame:
-    """By subject: their points of risk, their mean of the marker, and their diagnosis."""
+    """By subject: their points of risk, their median of the marker, and their diagnosis."""
     own = shap[shap.marker == marker].set_index("subject")
     columns = {
         "points": 100 * own.probability,
-        "value": cohort.markers[marker].groupby(cohort.subject).mean(),
-        "diagnosis": cohort.diagnosis.groupby(cohort.subject).first(),
+        "value": medians(cohort, marker),
+        "diagnosis": cohort.subject_diagnosis,
     }
     return pd.DataFrame(columns, own.index)
 
@@ -90,13 +90,13 @@ def dependence(cohort: Cohort, shap: pd.DataFrame, marker: str) -> go.Figure:
             hovertemplate="%{text}: %{y:+.1f} points<extra></extra>",
         )
     figure.add_hline(0, line=style.DOTTED)
-    figure.update_xaxes(title="Subject's mean").update_yaxes(title="Points of risk (SHAP)")
+    figure.update_xaxes(title="Subject's median").update_yaxes(title="Points of risk (SHAP)")
     reading = (
         "Each dot is a subject. Above the dotted line, their value of this marker raised their "
         "risk. Dots at one value differ because of the spread of their conversations and their "
         "other markers."
     )
-    title = f"How {style.text(titles(cohort)[marker], 40)} moves the risk"
+    title = f"{style.text(titles(cohort)[marker], 40)}, and its effect on the risk"
     return style.finish(figure, cohort, title, reading, height=400)
 
 
@@ -141,7 +141,7 @@ def waterfall(cohort: Cohort, own: pd.DataFrame, count: int) -> go.Figure:
         "percentage points (SHAP values), and they add up to this subject's held-out risk. "
         + NOT_DIAGNOSIS
     )
-    title = f"Why the model gave {style.text(own.subject.iloc[0], 24)} {ends[-1]:.0%}"
+    title = f"How {style.text(own.subject.iloc[0], 24)} comes to a risk of {ends[-1]:.0%}"
     return style.finish(
         figure, cohort, title, reading, showlegend=False, height=240 + 36 * len(top)
     )

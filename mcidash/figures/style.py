@@ -22,6 +22,15 @@ PALETTE = [
 ]  # fmt: skip
 MARKED = PALETTE[2]  # the one subject under discussion, among others in their diagnoses' colours
 DOTTED = {"dash": "dot", "color": GREY}
+LEGEND_BELOW = {
+    "orientation": "h",
+    "itemsizing": "constant",
+    "yanchor": "bottom",
+    "y": 0,
+    "yref": "container",
+    "x": 0,
+    "xref": "container",
+}
 CHART_CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False}
 _DASHES = ["solid", "dash", "dot", "dashdot"]
 _CLEAR, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.25)"
@@ -30,12 +39,15 @@ _AXIS = {
     "gridcolor": _FAINT,
     "zerolinecolor": _FAINT,
     "ticklabelstandoff": 4,
-    "title": {"standoff": 10},
+    "title": {"standoff": 10, "font": {"size": 14}},
 }
-# No colour of text or background: those come from the page.
+# The background is clear, and the dashboard's style sheet gives the text its theme's colour.
 _TEMPLATE = go.layout.Template(
     layout={
-        "font": {"size": 14},
+        "font": {"size": 14, "color": "#1c1e26", "family": "Helvetica, Arial, sans-serif"},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "modebar": {"bgcolor": _CLEAR, "color": GREY, "activecolor": PALETTE[0]},
         "title": {"x": 0, "xanchor": "left", "font": {"size": 17, "weight": 600}, "pad": {"l": 2}},
         "xaxis": _AXIS | {"showgrid": False},
         "yaxis": _AXIS,
@@ -119,12 +131,6 @@ def auc_axis(figure: go.Figure) -> None:
     figure.update_xaxes(title="AUC", range=[0, 1.03], dtick=0.25, showgrid=True)
 
 
-def legend_below(*, stacked: bool = False) -> dict[str, Any]:
-    """A legend under the axis title: in a row, or `stacked` if its entries are long."""
-    place = {"x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"}
-    return place | {"orientation": "v" if stacked else "h", "itemsizing": "constant"}
-
-
 def towards(cohort: Cohort) -> str:
     """The title of an axis whose sign says which diagnosis something points to."""
     unimpaired, impaired = (text(name, 14) for name in cohort.class_names)
@@ -140,9 +146,8 @@ def finish(figure: go.Figure, cohort: Cohort, title: str, reading: str, **layout
     figure.update_layout(
         template=_TEMPLATE,
         title=heading | {"y": 1, "yanchor": "top", "pad": {"t": 14}},
-        margin={"l": 10, "r": 14, "t": 76 if cohort.simulated else 60, "b": 10},
+        margin={"l": 10, "r": 14, "t": 80 if cohort.simulated else 60, "b": 10},
         height=380,
-        plot_bgcolor=_CLEAR,
         meta={"reading": reading},
     )
     return figure.update_layout(**layout)

@@ -69,7 +69,7 @@ def forest(
         f"{MIN_SUBJECTS} subjects of a diagnosis are too few to judge."
     )
     height = 150 + 22 * len(pipelines) + max(56, 38 * len(pipelines)) * len(names)
-    legend = style.legend_below(stacked=True)
+    legend = style.LEGEND_BELOW
     return style.finish(
         figure, cohort, style.text(title), reading, showlegend=True, legend=legend, height=height
     )

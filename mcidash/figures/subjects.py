@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.subjects import FEWEST_SPLITS, MOSTLY
 from mcidash.figures import style
-from mcidash.figures.markers import titles
+from mcidash.figures.markers import medians, titles
 from mcidash.figures.shapley import swarm
 from mcidash.readable import NOT_DIAGNOSIS
 
@@ -90,10 +90,10 @@ def misclassified_table(cohort: Cohort, risks: pd.DataFrame) -> pd.DataFrame:
 
 
 def profile(cohort: Cohort, subject: str, markers: Sequence[str]) -> go.Figure:
-    """In percentiles of the subjects' means, so that markers of any unit share one axis."""
-    means = cohort.markers[list(markers)].groupby(cohort.subject).mean()
-    places = 100 * (means.rank() - 0.5) / means.count()
-    diagnosis, figure = cohort.diagnosis.groupby(cohort.subject).first(), go.Figure()
+    """In percentiles of the subjects' medians, so that markers of any unit share one axis."""
+    values = medians(cohort, list(markers))
+    places = 100 * (values.rank() - 0.5) / values.count()
+    diagnosis, figure = cohort.subject_diagnosis, go.Figure()
     for shift, (name, colour) in zip((-0.2, 0.2), style.class_colours(cohort).items(), strict=True):
         low, middle, high = (places[diagnosis == name].quantile(q) for q in (0.25, 0.5, 0.75))
         figure.add_scatter(
@@ -111,8 +111,8 @@ def profile(cohort: Cohort, subject: str, markers: Sequence[str]) -> go.Figure:
         name=style.text(subject, 20),
         mode="markers",
         marker=_MARKED,
-        customdata=means.loc[subject].tolist(),
-        hovertemplate="Mean %{customdata:.4g}, percentile %{x:.0f}<extra></extra>",
+        customdata=values.loc[subject].tolist(),
+        hovertemplate="Median %{customdata:.4g}, percentile %{x:.0f}<extra></extra>",
     )
     figure.update_xaxes(title="Percentile among subjects", range=[-4, 104], dtick=25, showgrid=True)
     known = titles(cohort)
@@ -122,7 +122,7 @@ def profile(cohort: Cohort, subject: str, markers: Sequence[str]) -> go.Figure:
         "the middle half of each diagnosis, with a dot at its median."
     )
     title, height = "Their markers against the cohort's", 240 + 36 * len(markers)
-    return style.finish(figure, cohort, title, reading, legend=style.legend_below(), height=height)
+    return style.finish(figure, cohort, title, reading, legend=style.LEGEND_BELOW, height=height)
 
 
 def risk_over_time(cohort: Cohort, risk: pd.Series, when: pd.Series) -> go.Figure:
@@ -153,7 +153,7 @@ def marker_over_time(cohort: Cohort, marker: str, when: pd.Series) -> go.Figure:
         "conversation of each diagnosis."
     )
     title = f"{style.text(titles(cohort)[marker], 30)} in each conversation"
-    return style.finish(figure, cohort, title, reading, legend=style.legend_below())
+    return style.finish(figure, cohort, title, reading, legend=style.LEGEND_BELOW)
 
 
 def _over_time(values: pd.Series, when: pd.Series, shown: str) -> go.Figure:

@@ -38,8 +38,8 @@ def _detection(analysis: Analysis, scores: dict[str, Any]) -> str:
     return (
         f"In people it never saw, the “{analysis.settings.lead.title}” pipeline tells {impaired} "
         f"from {unimpaired} with an AUC of {scores['auc'].mean:.2f}. It detects "
-        f"{scores['sensitivity'].mean:.0%} of {impaired} and clears "
-        f"{scores['specificity'].mean:.0%} of {unimpaired}."
+        f"{scores['sensitivity'].mean:.0%} of the {impaired} group and clears "
+        f"{scores['specificity'].mean:.0%} of the {unimpaired} group."
     )
 
 

@@ -17,8 +17,7 @@ WIDTH = 680  # pixels, which fit the text of a page of A4 or US Letter
 
 
 def on_paper(figure: go.Figure) -> go.Figure:
-    font = {"color": "#1c1e26", "family": "Helvetica, Arial, sans-serif", "size": 13}
-    return figure.update_layout(width=WIDTH, paper_bgcolor="white", font=font)
+    return figure.update_layout(width=WIDTH, paper_bgcolor="white", font_size=13)
 
 
 def render(analysis: Analysis, sections: Sections) -> bytes:

@@ -96,7 +96,7 @@ def _one_marker(shown: Shown) -> None:
 
 def _glossary(shown: Shown) -> None:
     known = recognize(list(shown.cohort.markers))
-    with results.controls():
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         sought = st.text_input("Search", key="glossary", width=300).casefold()
         everything = not known or st.toggle("Include markers that this cohort lacks")
     if not known:

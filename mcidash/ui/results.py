@@ -175,4 +175,4 @@ def pick(
 
 
 def controls() -> st.delta_generator.DeltaGenerator:
-    return st.container(horizontal=True, gap="medium", vertical_alignment="bottom")
+    return st.container(horizontal=True, gap="medium")

@@ -54,8 +54,9 @@ def begin(title: str, purpose: str) -> None:
         _navigation()
         st.rerun()
     st.set_page_config(page_title=f"{title} · mcidash")
-    st.title(title, anchor=False)
-    st.write(purpose)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.title(title, anchor=False, width="content")
+        st.markdown(purpose, width="stretch")
 
 
 def _navigation() -> st.Page:

@@ -28,11 +28,7 @@ def explore(shown: Shown) -> None:
         subject = results.pick_subject(shown, sorted(cohort.subject.unique()))
     own = risks[risks.subject == subject]
     _card(shown, subject, own, subject in wrong)
-    if not own.empty:
-        _explanation(shown, pipeline, subject)
-
-    st.header("Among the others", anchor=False)
-    st.caption("Click a dot in either chart to turn to that subject.")
+    st.caption("Click a dot in either chart to turn to that subject. Their details are below.")
     left, right = st.columns(2, gap="large")
     with left:
         figure = figures.risk_strip(cohort, risks, subject)
@@ -40,6 +36,9 @@ def explore(shown: Shown) -> None:
         show.download(cohort, everyone, "subject-risks", "Download everyone's risk")
     with right:
         _map(shown, pipeline, subject)
+    with st.container():
+        if not own.empty:
+            _explanation(shown, pipeline, subject)
 
     st.header("Consistently misclassified", anchor=False)
     st.write(figures.misclassified_in_words(risks))
@@ -73,6 +72,7 @@ def _attribute(values: pd.Series) -> str:
 
 def _explanation(shown: Shown, pipeline: Pipeline, subject: str) -> None:
     cohort, order = shown.cohort, list(shown.cohort.markers)
+    st.header("Why the model said so", anchor=False)
     if shown.has(shap_inspection(pipeline), "The reasons"):
         shap = shown.analysis.shap(pipeline)
         own = shap[shap.subject == subject]
@@ -96,19 +96,21 @@ def _conversations(shown: Shown, pipeline: Pipeline, subject: str, markers: list
         marker = results.pick_marker(shown, markers)
         by = results.pick("In order of", shown, list(orders)) if len(orders) > 1 else _TABLE_ORDER
     when = orders[by].rename(by)
+    figure = figures.marker_over_time(cohort, marker, when)
+    if pipeline.methods[1].pools_rows:
+        show.chart(figure, "marker-over-time")
+        st.caption(
+            f"“{pipeline.title}” judges all of a subject's conversations together. Pick another "
+            "pipeline to see a risk for each."
+        )
+        return
     own = predictions[(predictions.pipeline == pipeline.name) & (predictions.subject == subject)]
     left, right = st.columns(2, gap="large")
     with left:
-        show.chart(figures.marker_over_time(cohort, marker, when), "marker-over-time")
+        show.chart(figure, "marker-over-time")
     with right:
-        if pipeline.methods[1].pools_rows:
-            st.info(
-                f"“{pipeline.title}” judges all of a subject's conversations together. Pick "
-                "another pipeline to see a risk for each."
-            )
-        else:
-            risk = own.groupby("row").probability.mean()
-            show.chart(figures.risk_over_time(cohort, risk, when), "risk-over-time")
+        risk = own.groupby("row").probability.mean()
+        show.chart(figures.risk_over_time(cohort, risk, when), "risk-over-time")
 
 
 def _map(shown: Shown, pipeline: Pipeline, subject: str) -> None:
@@ -120,4 +122,5 @@ def _map(shown: Shown, pipeline: Pipeline, subject: str) -> None:
     def clicked(row: Any) -> None:
         results.remember_subject(shown, cohort.subject[int(row)])
 
-    show.chart(harmonization.tsne_map(cohort, points, cohort.diagnosis, subject), "map", clicked)
+    figure = harmonization.tsne_map(cohort, points, cohort.diagnosis, subject)
+    show.chart(figure.update_layout(height=380), "map", clicked)
