@@ -126,7 +126,7 @@ def before_and_after(lesson: Harmonizing) -> go.Figure:
             )
             figure.add_trace(trace, 1, column)
         # One scale for both, unless the markers have outgrown it.
-        both = np.vstack([before[shown], points[shown]])
+        both = np.vstack([before[shown], (points if lesson.blown_up else after)[shown]])
         across, up = np.column_stack([both.min(axis=0) - 0.2, both.max(axis=0) + 0.2])
         figure.update_xaxes(title=f"<b>{when}</b>", range=across, zeroline=False, col=column)
         figure.update_yaxes(range=up, zeroline=False, col=column)

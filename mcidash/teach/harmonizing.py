@@ -21,7 +21,7 @@ EPOCHS = Slider("Training time, in epochs", (1, 5, 10, 15, 20, 30, 40, 50, 60), 
 STRENGTHS = {
     nuisance: Slider(f"Strength of {what}", (0, 0.25, 0.5, 0.75, 1, 1.5, 2), 1)
     for nuisance, what in (
-        ("speaker", "personal style"),
+        ("speaker", "speaker differences"),
         ("site", "site differences"),
         ("age group", "the effect of age"),
     )
@@ -65,12 +65,16 @@ class Harmonizing:
         return float(np.square(self.before.x).mean(axis=None))
 
     @property
+    def blown_up(self) -> bool:
+        return self.change > 2 * self.erasing
+
+    @property
     def takeaway(self) -> Takeaway:
         before, after, nuisance = self.before, self.after, nuisance_of(self.harmonizer)
         auc = f"The AUC of the diagnosis goes from {before.auc:.2f} to {after.auc:.2f}."
         if self.harmonizer == PUBLISHED:
             ratio = self.change / self.erasing
-            verdict = "The markers have blown up" if ratio > 2 else "No blow-up yet"
+            verdict = "The markers have blown up" if self.blown_up else "No blow-up yet"
             return Takeaway(
                 f"{verdict}: the change is {ratio:.1f} times that of erasing them all.",
                 f"{after.one_direction:.0%} of their variation lies along one line, against "

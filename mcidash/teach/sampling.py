@@ -35,7 +35,8 @@ class Sampling:
         return Takeaway(
             f"With {self.tested} test subjects, one and the same model scores anywhere from "
             f"{studies.auc.min():.2f} to {studies.auc.max():.2f}.",
-            f"Its true AUC is {self.truth:.2f}. A typical 95% interval is "
+            f"Its true AUC is {self.truth:.2f}. Each subject decides 1 in {self.tested // 2} of "
+            "the comparisons that make up an AUC. A typical 95% interval is "
             f"{(studies.high - studies.low).median():.2f} wide, and {self.covers.sum()} of the "
             f"{len(studies)} intervals hold the truth.",
         )
