@@ -85,6 +85,13 @@ def from_tallies(totals: Array) -> Array:
     return np.stack([top / np.where(bottom > 0, bottom, np.nan) for top, bottom in fractions], -1)
 
 
+def with_and_without(cells: pd.DataFrame) -> tuple[Array, Array]:
+    """For each (split, subject): the split's metrics, and the same without that subject."""
+    totals = cells.groupby("split").transform("sum").to_numpy()
+    own = cells.assign(pairs=2 * cells.pairs).to_numpy()  # a pair goes from both of its ends
+    return from_tallies(totals), from_tallies(totals - own)
+
+
 def per_split(cells: pd.DataFrame) -> pd.DataFrame:
     """Tallies by (split, subject) -> metrics by split."""
     totals = cells.groupby("split").sum()

@@ -11,11 +11,11 @@ from mcidash.errors import InputError, listing
 from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
 from mcidash.evaluate.metrics import (
     by_level,
-    from_tallies,
     most_behind,
     per_split,
     subjects_behind,
     tallies,
+    with_and_without,
 )
 from mcidash.steps import Array
 
@@ -60,9 +60,7 @@ def _describe(cells: pd.DataFrame, fewest: Array, share: float) -> pd.DataFrame:
 
 def _without_each_subject(cells: pd.DataFrame, scores: pd.DataFrame) -> Array:
     """The mean over splits, had each subject not been scored: (subjects, metrics)."""
-    totals = cells.groupby("split").transform("sum").to_numpy()
-    own = cells.assign(pairs=2 * cells.pairs).to_numpy()  # a pair goes from both of its ends
-    before, after = from_tallies(totals), from_tallies(totals - own)
+    before, after = with_and_without(cells)
 
     def by_subject(values: Array) -> Array:
         return pd.DataFrame(values, cells.index).groupby("subject").sum().to_numpy()

@@ -21,6 +21,7 @@ def write_report(
     folder: str | Path,
     *out: str | Path,
     subject_ids: bool = False,
+    overwrite: bool = False,
     progress: work.Report = lambda *_: None,
 ) -> None:
     """From the folder of `mcidash evaluate` or `mcidash crossmodal`.
@@ -34,6 +35,8 @@ def write_report(
                 f'Cannot write "{path}". Name a file that ends in .html for the report, .xlsx for '
                 "the tables, or .zip for the figures."
             )
+        if path.exists() and not (overwrite or _is_report(path)):
+            raise InputError(f'"{path}" exists. Choose another name, or pass --overwrite.')
     run = _finished_run(Path(folder))
     if set(run.inspections) & set(content.NEEDED) - set(run.finished_inspections()):
         with work.sole_writer(run.folder):
@@ -43,6 +46,12 @@ def write_report(
         made = MAKERS[path.suffix.lower()](analysis)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, made)
+
+
+def _is_report(path: Path) -> bool:
+    """One may replace another unasked. A workbook or zip may be the user's data, or hold edits."""
+    with path.open("rb") as file:
+        return b'<meta name="generator" content="mcidash">' in file.read(400)
 
 
 def _finished_run(folder: Path) -> Run:

@@ -82,6 +82,6 @@ def _explanations(analysis: Analysis) -> str:
         f"(mean absolute rank correlation of at least {LEAST_CORRELATION}) was shuffled, "
         f"{repeats_for(analysis.settings.splits)} time(s) in each split. SHAP values were computed "
         "on held-out subjects against the training average, exactly for additive pipelines and "
-        "otherwise by permutation sampling. They are in log-odds, and were converted to probability "
-        "by adding them in random orders."
+        "otherwise by permutation sampling. They were converted from log-odds to probability by "
+        "adding them in random orders."
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.evaluation import evaluate
 from mcidash.evaluate.intervals import over_subjects
-from mcidash.evaluate.metrics import METRICS, from_tallies, tallies
+from mcidash.evaluate.metrics import METRICS, tallies, with_and_without
 from mcidash.evaluate.splits import stream
 from mcidash.steps import Array
 from mcidash.teach.lesson import Slider, Takeaway
@@ -60,11 +60,8 @@ def intervals(unimpaired: Array, impaired: Array) -> pd.DataFrame:
     study, subject = np.indices(scores.shape).reshape(2, -1)
     units = {"split": study, "subject": subject, "label": subject >= each, "score": scores.ravel()}
     cells = tallies(pd.DataFrame(units).assign(called=False))
-    totals = cells.groupby("split").transform("sum")
-    rest = totals - cells.assign(pairs=2 * cells.pairs)  # a pair goes from both of its ends
     aucs, without_each = (
-        from_tallies(part.to_numpy())[:, METRICS.index("auc")].reshape(scores.shape).T
-        for part in (totals, rest)
+        part[:, METRICS.index("auc")].reshape(scores.shape).T for part in with_and_without(cells)
     )
     # No test subject trained the model, so nothing is added for that.
     low, high = over_subjects(aucs[0], without_each, np.full(len(scores), each), np.inf, share=0)
