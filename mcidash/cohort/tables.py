@@ -23,8 +23,7 @@ class Tables:
         columns = all_columns(self.main, self.subjects)
         for name in names:
             if name not in columns:
-                folded = {column.casefold(): column for column in columns}
-                close = [folded[key] for key in get_close_matches(name.casefold(), folded, n=1)]
+                close = closest(name, columns)
                 hint = f"Did you mean {listing(close)}?" if close else f"It has {listing(columns)}."
                 raise InputError(f'The table has no column "{name}". {hint}')
 
@@ -109,6 +108,12 @@ class Tables:
             )
         return own.fillna(joined)
 
+    def categories(self, name: str, known: Iterable[str]) -> pd.Series:
+        """A column in the spelling of the `known` categories, and blank where it has another."""
+        spelling = {match_key(level): level for level in known}
+        values = self.column(name, categorical=True)
+        return values.map(match_key, na_action="ignore").map(spelling)
+
     def attributes(self, covariates: Sequence[str], site: str | None = None) -> pd.DataFrame:
         columns = {name: self.column(name) for name in covariates}
         if site is not None:
@@ -127,6 +132,12 @@ class Tables:
                 f'more than one "{name}": {listing(pairs.value[pairs.key == keys[row]])}.'
             )
         return self._keys.map(pairs.set_index("key").value).astype(cells.dtype)
+
+
+def closest(name: str, columns: Iterable[str]) -> list[str]:
+    """The column that a name may be a misspelling of, if there is one."""
+    folded = {column.casefold(): column for column in columns}
+    return [folded[key] for key in get_close_matches(name.casefold(), folded, n=1)]
 
 
 def all_columns(main: pd.DataFrame, subjects: pd.DataFrame | None) -> list[str]:

@@ -1,7 +1,7 @@
 """Every crossmodal pipeline on one split: prepare both tables, fit, and score the held-out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from threading import Event
 
 import numpy as np
@@ -13,7 +13,14 @@ from mcidash.crossmodal import augmentation, distillation, fusion, plain
 from mcidash.crossmodal.settings import PIPELINES, SHUFFLED
 from mcidash.crossmodal.sides import Side, Task
 from mcidash.crossmodal.splits import held_out, labelled_rows
-from mcidash.evaluate.pipeline import FinishedStack, SplitFit, fit_harmonizer, prediction_table
+from mcidash.evaluate.pipeline import (
+    FinishedStack,
+    SplitFit,
+    fit_harmonizer,
+    fit_scaling,
+    for_training,
+    prediction_table,
+)
 from mcidash.evaluate.settings import Settings
 from mcidash.evaluate.splits import stream
 from mcidash.fitting import scaling, squash
@@ -57,28 +64,30 @@ def run_stack(
     """Nothing of a held-out subject is trained on, in either table."""
     tables, stop = labelled_rows(modalities), stop or Event()
     held = [held_out(modalities, settings.seed, split) for split in splits]
-    fits, scaled = [], []
-    for codes in held:
-        raw = _without(tables[0], codes)
-        fits.append(SplitFit({"scaling": scaling.fit(raw.x)}))
-        scaled.append(fits[-1].scale(raw))
-    harmonized = fit_harmonizer(settings.harmonizers[0], fits, scaled, settings, splits, stop)
-
-    parts = []
-    for split, fit, codes, main in zip(splits, fits, held, harmonized, strict=True):
-        if stop.is_set():
-            raise InterruptedError
-        _fit(fit, main, _without(tables[1], codes), settings, split)
+    fits, parts = fit_stack(tables, held, settings, splits, stop), []
+    for split, fit, codes in zip(splits, fits, held, strict=True):
         probabilities = _predict(unseen(fit, settings, tables, codes))
         mask = np.isin(tables[0].subject, codes)
         parts.append(prediction_table(modalities.main, split, mask, probabilities))
     return FinishedStack(dict(zip(splits, fits, strict=True)), pd.concat(parts, ignore_index=True))
 
 
-def _without(rows: Rows, codes: Array) -> Rows:
-    assert rows.label is not None
-    used = ~np.isin(rows.subject, codes)
-    return replace(rows.take(used), label=rows.label[used])
+def fit_stack(
+    tables: Sequence[Rows],
+    held: Sequence[Array],
+    settings: Settings,
+    splits: Sequence[int],
+    stop: Event,
+) -> list[SplitFit]:
+    """Fit every pipeline on both labelled tables, less the subjects that each split has `held`."""
+    fits, scaled = fit_scaling(tables[0], (~np.isin(tables[0].subject, codes) for codes in held))
+    harmonized = fit_harmonizer(settings.harmonizers[0], fits, scaled, settings, splits, stop)
+    for split, fit, codes, main in zip(splits, fits, held, harmonized, strict=True):
+        if stop.is_set():
+            raise InterruptedError
+        auxiliary = for_training(tables[1], ~np.isin(tables[1].subject, codes))
+        _fit(fit, main, auxiliary, settings, split)
+    return fits
 
 
 def _fit(fit: SplitFit, main: Rows, auxiliary: Rows, settings: Settings, split: int) -> None:
@@ -113,13 +122,10 @@ def _fit(fit: SplitFit, main: Rows, auxiliary: Rows, settings: Settings, split: 
 def unseen(fit: SplitFit, settings: Settings, tables: Sequence[Rows], codes: Array) -> Tested:
     masks = [np.isin(rows.subject, codes) for rows in tables]
     raw = [rows.take(mask) for rows, mask in zip(tables, masks, strict=True)]
-    scaled = {
-        "main": fit.harmonize(settings.harmonizers[0], fit.scale(raw[0])).x,
-        "auxiliary": scaling.apply(fit.steps["auxiliary scaling"], raw[1].x),
-    }
+    scaled = scaling.apply(fit.steps["auxiliary scaling"], raw[1].x)
+    tamed = prepare_main(fit, settings, raw[0]), squash.apply(fit.steps["auxiliary taming"], scaled)
     main, auxiliary = (
-        Unseen(squash.apply(fit.steps[f"{table} taming"], x), BySubject(rows.subject), rows)
-        for (table, x), rows in zip(scaled.items(), raw, strict=True)
+        Unseen(x, BySubject(rows.subject), rows) for x, rows in zip(tamed, raw, strict=True)
     )
     assert tables[0].label is not None
     label = tables[0].label[masks[0]][main.subjects.first]
@@ -127,15 +133,25 @@ def unseen(fit: SplitFit, settings: Settings, tables: Sequence[Rows], codes: Arr
     return Tested(pipelines, codes, label, main, auxiliary)
 
 
+def prepare_main(fit: SplitFit, settings: Settings, raw: Rows) -> Array:
+    harmonized = fit.harmonize(settings.harmonizers[0], fit.scale(raw))
+    return squash.apply(fit.steps["main taming"], harmonized.x)
+
+
+def from_one_table(params: Params, x: Array) -> Array:
+    """Each prepared row's probability, by a pipeline that reads only that table."""
+    return (augmentation if "anchors" in params else plain).apply(params, x)
+
+
 def _predict(tested: Tested) -> dict[str, Array]:
     """Each pipeline's probabilities, along the main table's rows."""
     main, auxiliary, found = tested.main, tested.auxiliary, {}
     for name, params in tested.pipelines.items():
-        method, reads = augmentation if "anchors" in params else plain, PIPELINES[name].reads
+        reads = PIPELINES[name].reads
         if reads == "main":
-            found[name] = method.apply(params, main.x)
+            found[name] = from_one_table(params, main.x)
         elif reads == "auxiliary":
-            by_subject = auxiliary.subjects.mean(method.apply(params, auxiliary.x)[:, None])
+            by_subject = auxiliary.subjects.mean(from_one_table(params, auxiliary.x)[:, None])
             found[name] = by_subject[main.subjects.who, 0]
         else:
             other = auxiliary.subjects.mean(auxiliary.x)[main.subjects.who]

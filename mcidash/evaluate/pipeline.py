@@ -1,6 +1,6 @@
 """The one pipeline: impute, scale, harmonize, classify, fitted on training subjects alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from threading import Event
 
@@ -60,23 +60,41 @@ def run_stack(
     """
     labels = cohort.label.to_numpy()
     held = [held_out(cohort, settings.seed, split) for split in splits]
-    fits, training = [], []
-    for split in splits:
-        used = trained_on(cohort, settings.seed, split, share)
-        raw = replace(rows.take(used), label=labels[used])
-        fits.append(SplitFit({"scaling": scaling.fit(raw.x)}))
-        training.append(fits[-1].scale(raw))
-    for name in settings.harmonizers:
-        harmonized = fit_harmonizer(name, fits, training, settings, splits, stop)
-        for pipeline in (p for p in settings.pipelines if p.harmonizer == name):
-            step = f"classifier:{pipeline.name}"
-            _fit_step(step, pipeline.methods[1], fits, harmonized, settings, splits, stop)
-
+    used = (trained_on(cohort, settings.seed, split, share) for split in splits)
+    fits = fit_stack(replace(rows, label=labels), used, settings, splits, stop)
     tables = [
         prediction_table(cohort, split, mask, fit.predict(settings, fit.scale(rows.take(mask))))
         for split, fit, mask in zip(splits, fits, held, strict=True)
     ]
     return FinishedStack(dict(zip(splits, fits, strict=True)), pd.concat(tables, ignore_index=True))
+
+
+def fit_stack(
+    rows: Rows, used: Iterable[Array], settings: Settings, splits: Sequence[int], stop: Event
+) -> list[SplitFit]:
+    """Fit every pipeline on the labelled rows that each split has `used`."""
+    fits, training = fit_scaling(rows, used)
+    for name in settings.harmonizers:
+        harmonized = fit_harmonizer(name, fits, training, settings, splits, stop)
+        for pipeline in (p for p in settings.pipelines if p.harmonizer == name):
+            step = f"classifier:{pipeline.name}"
+            _fit_step(step, pipeline.methods[1], fits, harmonized, settings, splits, stop)
+    return fits
+
+
+def fit_scaling(rows: Rows, used: Iterable[Array]) -> tuple[list[SplitFit], list[Rows]]:
+    """Begin each split's fit, and return its scaled training rows too."""
+    fits, scaled = [], []
+    for mask in used:
+        raw = for_training(rows, mask)
+        fits.append(SplitFit({"scaling": scaling.fit(raw.x)}))
+        scaled.append(fits[-1].scale(raw))
+    return fits, scaled
+
+
+def for_training(rows: Rows, used: Array) -> Rows:
+    assert rows.label is not None
+    return replace(rows.take(used), label=rows.label[used])
 
 
 def prediction_table(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.tables import Tables
-from mcidash.cohort.values import as_numbers, match_key
+from mcidash.cohort.values import as_numbers
 from mcidash.errors import InputError, listing
 from mcidash.harmonize import HARMONIZERS
 from mcidash.harmonize.estimator import Harmonizer
@@ -67,6 +67,4 @@ def _spelled_like(fitted: pd.Series, target: Tables) -> pd.Series:
     """The target's column of that name, blank where its category was not fitted."""
     if fitted.dtype.kind == "f":
         return target.column(str(fitted.name))
-    spelling = {match_key(level): level for level in fitted.dropna().unique()}
-    values = target.column(str(fitted.name), categorical=True)
-    return values.map(match_key, na_action="ignore").map(spelling)
+    return target.categories(str(fitted.name), fitted.dropna().unique())
