@@ -18,6 +18,9 @@ from mcidash.explain.importance import permutation_importance
 from mcidash.explain.scorecard import scorecard
 from mcidash.explain.tradeoff import strength_curve, training_losses
 from mcidash.harmonize.estimator import Harmonizer
+from mcidash.model.model import Model, Predictions
+from mcidash.model.training import fit
+from mcidash.store.model_file import load_model, save_model
 
 __all__ = [
     "Cohort",
@@ -25,14 +28,19 @@ __all__ = [
     "Harmonizer",
     "InputError",
     "Modalities",
+    "Model",
+    "Predictions",
     "Result",
     "crossmodal",
     "evaluate",
+    "fit",
     "learning_curve",
     "load_cohort",
     "load_modalities",
+    "load_model",
     "permutation_importance",
     "permutation_test",
+    "save_model",
     "scorecard",
     "simulate_cohort",
     "simulate_modalities",

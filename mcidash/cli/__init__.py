@@ -7,7 +7,7 @@ import typer
 
 from mcidash import __version__
 from mcidash.classify import CLASSIFIERS as CLASSIFIERS
-from mcidash.cli import crossmodal, evaluate, harmonize
+from mcidash.cli import crossmodal, evaluate, fit, harmonize, predict
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
 from mcidash.harmonize import HARMONIZERS as HARMONIZERS
@@ -15,7 +15,13 @@ from mcidash.steps import OptionValue as OptionValue
 from mcidash.steps import names_in as names_in
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (evaluate.evaluate, harmonize.harmonize, crossmodal.crossmodal):
+for command in (
+    evaluate.evaluate,
+    harmonize.harmonize,
+    crossmodal.crossmodal,
+    fit.fit,
+    predict.predict,
+):
     app.command()(command)
 
 

@@ -1,0 +1,97 @@
+"""`mcidash fit`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mcidash.classify import CLASSIFIERS
+from mcidash.cli import shared
+from mcidash.cli.shared import flag
+from mcidash.errors import InputError
+
+
+def fit(
+    table: shared.Table,
+    subject: shared.Subject,
+    label: shared.Label,
+    positive: shared.Positive,
+    out: Annotated[Path, flag("The model file.", "MODEL")],
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    harmonizer: Annotated[str | None, flag(f"One of {shared.HARMONIZER_NAMES}.", "NAME")] = None,
+    classifier: Annotated[str | None, flag(f"One of {', '.join(CLASSIFIERS)}.", "NAME")] = None,
+    pipeline: Annotated[
+        str | None,
+        flag(
+            "recommended (the default) or covariates-and-markers; with --auxiliary, recommended, "
+            "augmented or main.",
+            "NAME",
+        ),
+    ] = None,
+    covariates: shared.Covariates = None,
+    site: shared.Site = None,
+    exclude: shared.Exclude = None,
+    keep: shared.Keep = None,
+    subjects: shared.Subjects = None,
+    sheet: shared.Sheet = None,
+    auxiliary: Annotated[
+        list[Path] | None, flag("A second table, or imaging, for a crossmodal model.", "FILES")
+    ] = None,
+    auxiliary_subject: Annotated[str | None, flag("Its column of ids.", "COL")] = None,
+    auxiliary_label: Annotated[str | None, flag("Its column of diagnoses.", "COL")] = None,
+    auxiliary_sheet: Annotated[str | None, flag("Its sheet, in a workbook.", "NAME")] = None,
+    seed: shared.Seed = 0,
+    device: shared.Device = "auto",
+    option: shared.Options = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace MODEL even if it is not a model.")
+    ] = False,
+) -> None:
+    """Fit one pipeline on the whole cohort, and save it to score new subjects with."""
+    from mcidash.cohort.build import load_cohort
+    from mcidash.cohort.pairing import load_modalities
+    from mcidash.model import training
+    from mcidash.store.model_file import is_model, save_model
+
+    if not auxiliary and (more or auxiliary_subject or auxiliary_label or auxiliary_sheet):
+        raise InputError("Give one marker table, and any second table after --auxiliary.")
+    second = [*(auxiliary or ()), *(more or ())]  # an option takes only the first of its FILES
+    shared.spare_inputs([out], [table, subjects, *second])
+    if any(out.resolve().is_relative_to(path.resolve()) for path in second):
+        raise InputError(f'"{out}" lies within the auxiliary input. Choose another --out.')
+    if out.exists() and out.stat().st_size and not overwrite and not is_model(out):
+        raise InputError(f'"{out}" exists and is not a model. Choose another, or pass --overwrite.')
+    given = shared.roles(subject, label, positive, covariates, site, exclude, keep)
+    given |= {"subjects": subjects, "sheet": sheet}
+    data = (
+        load_modalities(
+            table,
+            second,
+            **given,
+            auxiliary_subject=auxiliary_subject,
+            auxiliary_label=auxiliary_label,
+            auxiliary_sheet=auxiliary_sheet,
+        )
+        if second
+        else load_cohort(table, **given)
+    )
+    shared.tell(data.notes)
+    with shared.progress_bars() as report:
+        model = training.fit(
+            data,
+            harmonizer,
+            classifier,
+            pipeline=pipeline,
+            subject=subject,
+            label=label,
+            seed=seed,
+            device=device,
+            options=shared.method_options(option),
+            progress=partial(report, "Fitting"),
+        )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    save_model(model, out)
+    print(model.info.summary)
+    shared.tell([*filter(None, [model.info.sharing_warning])])
+    print(f"Wrote {out}")

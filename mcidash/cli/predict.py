@@ -1,0 +1,75 @@
+"""`mcidash predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mcidash.cli import shared
+from mcidash.cli.shared import flag
+from mcidash.errors import InputError
+from mcidash.readable import NOT_DIAGNOSIS
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A file from `mcidash fit` or the Predict page.")],
+    new_table: shared.Table,
+    out: Annotated[Path, flag("One row for each subject.", "FILE.csv")],
+    subject: Annotated[
+        str | None, flag("Column of ids, if not named as in training.", "COL")
+    ] = None,
+    label: Annotated[str | None, flag("Column of diagnoses, likewise.", "COL")] = None,
+    positive: Annotated[str | None, flag("The impaired diagnosis, likewise.", "VALUE")] = None,
+    subjects: shared.Subjects = None,
+    sheet: shared.Sheet = None,
+    validation: Annotated[
+        Path | None, flag("Also write the validation's metrics.", "FILE.csv")
+    ] = None,
+    validate_all: Annotated[
+        bool, typer.Option("--validate-all", help="Validate on the model's training subjects too.")
+    ] = False,
+) -> None:
+    """Score new subjects with a saved model, and validate it if they have diagnoses."""
+    from mcidash.cohort.export import csv_bytes
+    from mcidash.figures.predictions import flag_summary, validation_heading, validation_table
+    from mcidash.store.files import write_atomically
+    from mcidash.store.model_file import is_model, load_model
+
+    outputs = [out, *filter(None, [validation])]
+    shared.spare_inputs(outputs, [model, new_table, subjects])
+    if validation and validation.resolve() == out.resolve():
+        raise InputError("Give --out and --validation different files.")
+    for path in outputs:
+        if path.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
+            raise InputError(f'"{path}" would be written as CSV. End it with .csv.')
+        if path.is_file() and is_model(path):
+            raise InputError(f'"{path}" is a model, and would be lost. Choose another file.')
+    loaded = load_model(model)
+    found = loaded.predict(
+        new_table,
+        subject=subject,
+        label=label,
+        positive=positive,
+        subjects=subjects,
+        sheet=sheet,
+        validate_all=validate_all,
+    )
+    shared.tell([*found.notes, loaded.info.meaning])
+    tables = {out: found.subjects}
+    if validation:
+        if found.validation is None:
+            raise InputError("No new subject has a diagnosis, so there is no validation to write.")
+        marked = {"source": "simulated"} if found.simulated else {}
+        tables[validation] = found.validation.metrics.assign(**marked)
+    print(loaded.info.summary)
+    print(flag_summary(found), NOT_DIAGNOSIS)
+    if found.validation:
+        print(validation_heading(loaded.info, found.validation))
+        print(validation_table(found.validation, " ({})").to_string(index=False))
+        if len(bins := found.validation.calibration):
+            print("Calibration: the share found impaired, by predicted probability")
+            print(bins.round(2).to_string(index=False))
+    for path, table in tables.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, csv_bytes(table))
+        print(f"Wrote {path}")
