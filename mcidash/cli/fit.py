@@ -18,7 +18,7 @@ def fit(
     label: shared.Label,
     positive: shared.Positive,
     out: Annotated[Path, flag("The model file.", "MODEL")],
-    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="FILES")] = None,
     harmonizer: Annotated[str | None, flag(f"One of {shared.HARMONIZER_NAMES}.", "NAME")] = None,
     classifier: Annotated[str | None, flag(f"One of {', '.join(CLASSIFIERS)}.", "NAME")] = None,
     pipeline: Annotated[

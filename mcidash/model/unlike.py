@@ -20,6 +20,7 @@ _TAIL = 0.01  # of the fitted distribution of each distance, beyond its limit
 _SINGLES = 10  # of each training subject's conversations are also judged one at a time
 _MORE_BLANKS = 0.2  # than the training cohort's share of blank cells
 _COVARIATE_SDS = 4
+_FLOOR_SDS = 6  # of a marker's logarithm
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,12 @@ def fit(raw: Rows, label: Array) -> Params:
         reach = stdtrit(len(label) - 1, 1 - _TAIL) * np.sqrt(1 + 1 / len(label))
         limits.append(np.expm1(logs.mean() + reach * logs.std()))
     numbers = {
-        f"covariate.{position}": np.array([pd.Series(values).mean(), pd.Series(values).std()])
+        f"covariate.{position}": _plausible(pd.Series(values))
         for position, values in enumerate(raw.covariates.values())
         if values.dtype.kind == "f"
     }
     overall = {
+        "floor": _floor(raw.x),
         "limits": np.array(limits),  # (all of a subject's conversations or one, distances)
         "usual_noise": np.mean(1 / np.bincount(raw.subject), keepdims=True),
         "blank": np.isnan(raw.x).mean().reshape(1),
@@ -94,14 +96,18 @@ def reasons(params: Params, markers: Sequence[str], raw: Rows) -> Iterator[tuple
             for name, z in named.items()
         )
         yield code, f"{'Unusual overall, most of all in' if beyond[code, 0] else 'Unusual'} {each}."
+    tiny = means.mean.to_numpy() < params["floor"]
+    for code in np.flatnonzero(tiny.any(axis=1)).tolist():
+        names = listing(np.array(markers)[tiny[code]], 3)
+        yield code, f"Under a tenth of the usual value, perhaps in other units: {names}."
     blank = 1 - means.count.mean(axis=1).to_numpy() / sizes
     for code in np.flatnonzero(blank > params["blank"] + _MORE_BLANKS).tolist():
         yield code, f"{blank[code]:.0%} of the marker values are blank."
     for position, (name, values) in enumerate(raw.covariates.items()):
         if values.dtype.kind == "f":
-            centre, spread = params[f"covariate.{position}"]
-            for row in np.flatnonzero(abs(values - centre) > _COVARIATE_SDS * spread):
-                yield raw.subject[row], f"{name} is far from the cohort's mean of {centre:.3g}."
+            low, high = params[f"covariate.{position}"]
+            for row in np.flatnonzero((values < low) | (values > high)):
+                yield raw.subject[row], f"{name} is far outside the training cohort's values."
 
 
 def table_notes(params: Params, markers: Sequence[str], raw: Rows) -> Iterator[str]:
@@ -121,6 +127,20 @@ def table_notes(params: Params, markers: Sequence[str], raw: Rows) -> Iterator[s
             f'The whole table differs in them from the training cohort. "{names[order[0]]}" '
             f"averages {level[order[0]]:.3g} here, and {params['centre'][order[0]]:.3g} there."
         )
+
+
+def _plausible(covariate: pd.Series) -> Array:
+    """The lowest and highest value to accept. Two values are codes, as for sex, with no third."""
+    if covariate.nunique() <= 2:
+        return np.array([covariate.min(), covariate.max()])
+    return covariate.mean() + _COVARIATE_SDS * covariate.std() * np.array([-1, 1])
+
+
+def _floor(x: Array) -> Array:
+    """For markers that are always positive: zero may be only a few of their SDs away."""
+    logs = pd.DataFrame(np.log(np.where(x > 0, x, np.nan)))
+    floor = np.exp(logs.mean() - np.maximum(_FLOOR_SDS * logs.std(), np.log(10)))
+    return np.where((x <= 0).any(axis=0), np.nan, floor)
 
 
 def _distances(deviations: pd.DataFrame) -> pd.DataFrame:
