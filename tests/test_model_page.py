@@ -60,5 +60,11 @@ def test_from_a_cohort_to_a_file_to_new_subjects(page, tmp_path):
         )
         expect(page.get_by_role("table").first).to_contain_text("Unusual")
         expect(page.get_by_test_id("stMain").locator("b")).to_have_count(0)
+        page.get_by_text("Columns, and a separate table of diagnoses").click()
+        choose(page, "Value that means impaired", "NL")
+        expect(page.get_by_role("row").filter(has_text="AUC")).to_contain_text(
+            f"{1 - expected.validation.metrics.value[0]:.2f}"
+        )
+        expect_verbatim(page, "new.csv")
         press(page, "Remove")
         expect(page.get_by_role("table")).to_have_count(0)

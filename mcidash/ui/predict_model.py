@@ -50,10 +50,10 @@ def _opened(*, lead: bool) -> Model | None:
         uploaded = opening.upload_files(
             "A model saved from this page, or by `mcidash fit`",
             "model",
-            lambda files, _: model_from_bytes(files[0][1], files[0][0]),
+            lambda files, _: (files[0][0], model_from_bytes(files[0][1], files[0][0])),
         )
         if uploaded:
-            st.session_state.opened_model = uploaded
+            st.session_state.opened_model = uploaded[1]
             st.rerun()
         if lead:
             session.lead_to("Cohort", "No model yet? Open a cohort, and fit one here.")

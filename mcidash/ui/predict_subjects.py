@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.read import parse_table
 from mcidash.cohort.roles import levels, propose_roles
 from mcidash.cohort.tables import all_columns
 from mcidash.errors import listing
@@ -50,8 +51,8 @@ def score(model: Model) -> None:
 
 def _kept(key: str, label: str) -> pd.DataFrame | None:
     if key not in st.session_state:
-        if uploaded := opening.upload(label, key):
-            st.session_state[key] = uploaded
+        if uploaded := opening.upload_files(label, key, _named_table):
+            st.session_state[key] = uploaded[1]
             st.rerun()
         return None
     name, table = st.session_state[key]
@@ -59,6 +60,11 @@ def _kept(key: str, label: str) -> pd.DataFrame | None:
         st.markdown(f"**{plain(name)}** :gray[{len(table):,} rows]")
         st.button("Remove", key=f"remove_{key}", on_click=_remove, args=(key,))
     return table
+
+
+def _named_table(files: list[tuple[str, bytes]], sheet: str | None) -> tuple[str, pd.DataFrame]:
+    ((name, data),) = files
+    return name, parse_table(data, name, sheet)
 
 
 def _remove(key: str) -> None:
