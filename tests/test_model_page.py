@@ -61,6 +61,7 @@ def test_from_a_cohort_to_a_file_to_new_subjects(page, tmp_path):
         expect(page.get_by_role("table").first).to_contain_text("Unusual")
         expect(page.get_by_test_id("stMain").locator("b")).to_have_count(0)
         page.get_by_text("Columns, and a separate table of diagnoses").click()
+        page.wait_for_timeout(1000)  # the panel unfolds, and moving closes a list
         choose(page, "Value that means impaired", "NL")
         expect(page.get_by_role("row").filter(has_text="AUC")).to_contain_text(
             f"{1 - expected.validation.metrics.value[0]:.2f}"
