@@ -16,10 +16,12 @@ from mcidash.explain.embedding import tsne
 from mcidash.explain.identity import subject_identification
 from mcidash.explain.importance import permutation_importance
 from mcidash.explain.scorecard import scorecard
+from mcidash.explain.shapley import shap_values
 from mcidash.explain.tradeoff import strength_curve, training_losses
 from mcidash.harmonize.estimator import Harmonizer
 from mcidash.model.model import Model, Predictions
 from mcidash.model.training import fit
+from mcidash.report.files import write_report
 from mcidash.store.model_file import load_model, save_model
 
 __all__ = [
@@ -42,10 +44,12 @@ __all__ = [
     "permutation_test",
     "save_model",
     "scorecard",
+    "shap_values",
     "simulate_cohort",
     "simulate_modalities",
     "strength_curve",
     "subject_identification",
     "training_losses",
     "tsne",
+    "write_report",
 ]

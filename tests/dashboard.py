@@ -119,6 +119,34 @@ def expect_verbatim(page, text):
     expect(page.get_by_test_id("stMain")).to_contain_text(pattern)
 
 
+def view(page, name):
+    page.get_by_text(name, exact=True).first.click()
+    settle(page)
+
+
+_CLIPPED = """() => [
+    ...[...document.querySelectorAll(".js-plotly-plot")].flatMap(chart => {
+        const frame = chart.getBoundingClientRect();
+        return [...chart.querySelectorAll("text:not(.hoverlayer *)")].filter(text => {
+            const box = text.getBoundingClientRect();
+            return box.width && (box.left < frame.left - 2 || box.right > frame.right + 2
+                || box.top < frame.top - 2 || box.bottom > frame.bottom + 2);
+        });
+    }),
+    ...[...document.querySelectorAll("table")].filter(table =>
+        table.offsetWidth > table.parentElement.clientWidth + 2),
+].map(element => element.textContent.slice(0, 80))"""
+
+
+def expect_nothing_clipped(page):
+    """No chart's text leaves its chart, and no table is wider than its place."""
+    for _ in range(20):  # a chart makes room for its labels after it is first drawn
+        if not (clipped := page.evaluate(_CLIPPED)):
+            return
+        page.wait_for_timeout(200)
+    raise AssertionError(f"Clipped: {clipped}")
+
+
 def wait_until_finished(page):
     """On a page that shows a run."""
     expect(page.get_by_text(re.compile(r"· \d+ splits"))).to_be_visible(timeout=400_000)

@@ -20,6 +20,7 @@ from mcidash.api import crossmodal
 from mcidash.cohort.read import tidy
 from mcidash.crossmodal.settings import plan
 from mcidash.store import work
+from mcidash.store.origin import InputFile
 from mcidash.store.run import Run
 from mcidash.store.study import Study
 from samples import modalities_of, two_tables
@@ -100,7 +101,7 @@ def test_unlabelled_connectomes_have_no_regions_to_show(page, tmp_path):
         ["subject", "diagnosis", *(f"fibres:node{i}" for i in (1, 2, 3))], axis=1
     )
     study, modalities = (
-        Study.create("language.csv", tidy(language)),
+        Study.create(InputFile(name="language.csv"), tidy(language)),
         modalities_of(language, imaging),
     )
     run = Run.create(study.folder / "runs/one", modalities, plan(modalities, splits=2), "Run")

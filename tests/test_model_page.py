@@ -7,6 +7,7 @@ from dashboard import MCIDASH, choose, download, expect_verbatim, press, serving
 from mcidash.api import fit
 from mcidash.cohort.read import tidy
 from mcidash.crossmodal.settings import plan
+from mcidash.store.origin import InputFile
 from mcidash.store.run import Run
 from mcidash.store.study import Study
 from samples import cohort_of, modalities_of, two_tables
@@ -18,7 +19,7 @@ def test_from_a_cohort_to_a_file_to_new_subjects(page, tmp_path):
     new = language[~known].assign(subject="<b>**" + language.subject.str[-2:])
     new.loc[new.subject == new.subject.iloc[0], "MLS"] *= 100
     new.to_csv(tmp_path / "new.csv", index=False)
-    study = Study.create("language.csv", tidy(language[known]))
+    study = Study.create(InputFile(name="language.csv"), tidy(language[known]))
     study.set_roles(study.info().roles, confirmed=True)
     modalities = modalities_of(language[known], imaging)
     Run.create(study.folder / "runs/one", modalities, plan(modalities, splits=2), "Run 1")

@@ -13,6 +13,7 @@ from mcidash.crossmodal import settings as crossmodal_settings
 from mcidash.evaluate.settings import plan
 from mcidash.steps import hiding
 from mcidash.store import files, jobs, work
+from mcidash.store.origin import InputFile
 from mcidash.store.run import Request, Run
 from mcidash.store.study import Study
 from samples import cohort_of, modalities_of, two_tables
@@ -20,7 +21,7 @@ from samples import cohort_of, modalities_of, two_tables
 
 @pytest.fixture
 def study(table):
-    study = Study.create("table.csv", tidy(table))
+    study = Study.create(InputFile(name="table.csv"), tidy(table))
     yield study
     for run in study.runs():
         jobs.cancel(run)

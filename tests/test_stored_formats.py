@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mcidash.api import write_report
 from mcidash.cohort.build import build_cohort
 from mcidash.cohort.pairing import pair
 from mcidash.evaluate.splits import all_rows, held_out
@@ -34,6 +35,20 @@ def test_a_stored_study_opens_whole(version, home):
         assert np.flatnonzero(held).tolist() == stored.row.tolist()
         again = fit.predict(result.settings, fit.scale(all_rows(cohort).take(held)))[pipeline]
         np.testing.assert_allclose(again, stored.probability, atol=1e-3)
+
+
+def test_a_run_without_the_newer_inspections_gains_them_and_a_report(home, tmp_path):
+    shutil.copytree(ROOT / "tests/stored/format-1", home)
+    (run,) = (run for study in Study.all() for run in study.runs() if not run.is_crossmodal)
+    assert "shap-exact" not in run.finished_inspections()
+    before = run.predictions()
+    write_report(run.folder, tmp_path / "report.html")
+    assert (
+        "mcidash evaluate TABLE --subject SUBJECT_COLUMN" in (tmp_path / "report.html").read_text()
+    )
+    assert "shap-exact" in run.finished_inspections()
+    assert jobs.status(run).state == "finished"
+    pd.testing.assert_frame_equal(run.predictions(), before)
 
 
 @pytest.mark.parametrize("version", range(1, files.FORMAT + 1))

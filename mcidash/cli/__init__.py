@@ -6,13 +6,9 @@ from typing import Annotated
 import typer
 
 from mcidash import __version__
-from mcidash.classify import CLASSIFIERS as CLASSIFIERS
-from mcidash.cli import crossmodal, evaluate, fit, harmonize, predict
+from mcidash.cli import crossmodal, evaluate, fit, harmonize, predict, report
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
-from mcidash.harmonize import HARMONIZERS as HARMONIZERS
-from mcidash.steps import OptionValue as OptionValue
-from mcidash.steps import names_in as names_in
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -21,6 +17,7 @@ for command in (
     crossmodal.crossmodal,
     fit.fit,
     predict.predict,
+    report.report,
 ):
     app.command()(command)
 

@@ -66,7 +66,7 @@ def run_stack(
     held = [held_out(modalities, settings.seed, split) for split in splits]
     fits, parts = fit_stack(tables, held, settings, splits, stop), []
     for split, fit, codes in zip(splits, fits, held, strict=True):
-        probabilities = _predict(unseen(fit, settings, tables, codes))
+        probabilities = predict(unseen(fit, settings, tables, codes))
         mask = np.isin(tables[0].subject, codes)
         parts.append(prediction_table(modalities.main, split, mask, probabilities))
     return FinishedStack(dict(zip(splits, fits, strict=True)), pd.concat(parts, ignore_index=True))
@@ -143,7 +143,7 @@ def from_one_table(params: Params, x: Array) -> Array:
     return (augmentation if "anchors" in params else plain).apply(params, x)
 
 
-def _predict(tested: Tested) -> dict[str, Array]:
+def predict(tested: Tested) -> dict[str, Array]:
     """Each pipeline's probabilities, along the main table's rows."""
     main, auxiliary, found = tested.main, tested.auxiliary, {}
     for name, params in tested.pipelines.items():

@@ -80,7 +80,7 @@ def tsne_map(
         "nothing."
     )
     title = f"Map of conversations: {style.text(heading(points.harmonizer.iloc[0]), 36)}"
-    legend = style.LEGEND_BELOW
+    legend = style.LEGEND_BELOW | {"itemsizing": "constant"}
     return style.finish(
         figure, cohort, title, reading, showlegend=listed, legend=legend, height=480
     )

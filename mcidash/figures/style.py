@@ -24,7 +24,6 @@ MARKED = PALETTE[2]  # the one subject under discussion, among others in their d
 DOTTED = {"dash": "dot", "color": GREY}
 LEGEND_BELOW = {
     "orientation": "h",
-    "itemsizing": "constant",
     "yanchor": "bottom",
     "y": 0,
     "yref": "container",
@@ -32,7 +31,7 @@ LEGEND_BELOW = {
     "xref": "container",
 }
 CHART_CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False}
-_DASHES = ["solid", "dash", "dot", "dashdot"]
+_DASHES = ["solid", "dash", "longdash", "dashdot"]
 _CLEAR, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.25)"
 _AXIS = {
     "automargin": True,
@@ -81,7 +80,7 @@ def class_colours(cohort: Cohort) -> dict[str, str]:
 def colour(pipeline: Pipeline) -> str:
     """A harmonizer or recipe has one colour everywhere, and never that of a diagnosis.
 
-    A reference borrows that of its nearest kin, and is drawn hollow or with long dashes.
+    A reference borrows that of its nearest kin, and is drawn hollow or finely dotted.
     """
     harmonizer, classifier = pipeline.methods
     name = classifier.name if classifier.name in RECIPES else harmonizer.name
@@ -92,7 +91,7 @@ def colour(pipeline: Pipeline) -> str:
 
 def dash(pipeline: Pipeline) -> str:
     if pipeline.is_reference:
-        return "longdash"
+        return "2px,3px"
     return dict(zip(CLASSIFIERS, _DASHES, strict=False)).get(pipeline.classifier, "solid")
 
 

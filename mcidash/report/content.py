@@ -127,7 +127,8 @@ def _calibration(analysis: Analysis) -> Blocks:
     yield decisions.calibration_curve(cohort, lead, scored.calibration())
     reading = (
         f"With 95% intervals. Predictive values assume that {scored.prevalence:.0%} are "
-        f"{cohort.class_names[1]}, as in this cohort."
+        f"{cohort.class_names[1]}, as in this cohort. Each subject counts once here, however often "
+        "held out, so figures can differ a little from the means over splits."
     )
     table = decisions.predictive_table(cohort, scored.predictive_values())
     yield Table("Calling a probability above 50% impaired", table, reading)

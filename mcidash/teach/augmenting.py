@@ -7,8 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from mcidash.cohort.modalities import Modalities
 from mcidash.cohort.simulate_imaging import simulate_modalities
-from mcidash.crossmodal import augmentation, fusion, plain
-from mcidash.crossmodal.pipeline import run_stack, unseen
+from mcidash.crossmodal.pipeline import predict, run_stack, unseen
 from mcidash.crossmodal.settings import plan
 from mcidash.crossmodal.splits import labelled_rows
 from mcidash.teach.lesson import NOTICEABLE, Slider, Takeaway
@@ -82,13 +81,5 @@ def _study(atrophy: float, shared: bool, seed: int) -> tuple[Modalities, dict[st
     study, new = map(Modalities, main, auxiliary)
     settings = plan(study, list(WAYS), splits=1, seed=seed)
     fit = run_stack(study, settings, [0]).fits[0]
-    tested = unseen(fit, settings, labelled_rows(new), new.paired_codes)
-    params, x = tested.pipelines, tested.main.x
-    scans = tested.auxiliary.subjects.mean(tested.auxiliary.x)[tested.main.subjects.who]
-    probabilities = {
-        "main": plain.apply(params["main"], x),
-        "augmented": augmentation.apply(params["augmented"], x),
-        "recommended": plain.apply(params["recommended"], x),
-        MEASURED: fusion.apply(params[MEASURED], MEASURED, x, scans),
-    }
+    probabilities = predict(unseen(fit, settings, labelled_rows(new), new.paired_codes))
     return study, {name: subject_auc(new.main, found) for name, found in probabilities.items()}
