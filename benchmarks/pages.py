@@ -48,26 +48,30 @@ def main() -> None:
             page.get_by_test_id("stTable").wait_for()
         with timed("Train page", yardstick):
             page.get_by_role("button", name="Confirm and go to Train").click()
-            page.get_by_text("all on the same splits").wait_for()
+            page.get_by_text("On the same splits").wait_for()
         with timed("Train to first numbers", yardstick):
             page.get_by_role("button", name="Train", exact=True).click()
-            page.get_by_test_id("stTable").wait_for()
+            page.get_by_text("How well does it detect?").wait_for()
         with timed("Then to the last split", yardstick):
             page.get_by_text("· 100 splits").wait_for()
         with timed("Then to the last map", yardstick):
             page.get_by_role("button", name="Cancel").wait_for(state="detached")
         charts = {
-            "Harmonization": "After deep",
+            "Harmonization": "After “Deep”",
             "Performance": "ROC curves, averaged",
-            "Comparisons": "less that of",
+            "Comparisons": ", against",
             "Decisions": "Decision curve",
             "Subgroups": "AUC by age",
             "Markers": "Drop in AUC",
+            "Subjects": "comes to a risk",
+            "Summary": "How well each pipeline",
         }
         for title, text in charts.items():
             with timed(f"{title} page", yardstick):
                 page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).click()
                 page.locator(".js-plotly-plot").filter(has_text=text).first.wait_for()
+        with timed("Report", yardstick), page.expect_download():
+            page.get_by_role("button", name="Download the report").click()
 
 
 if __name__ == "__main__":

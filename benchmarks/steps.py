@@ -8,7 +8,9 @@ from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import shap
 from neuroCombat import neuroCombat
 from openTSNE import TSNE
 from sklearn import inspection
@@ -27,6 +29,7 @@ from mcidash import api
 
 SPLITS = 100
 SAMPLED = 3  # splits that the slowest baselines really run; their time is scaled up
+_EXPLAINED = 20  # and rows that shap really explains
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -57,6 +60,35 @@ def plain_importance(cohort: api.Cohort, held: list[pd.Index], models: list[Any]
     for rows, model in zip(held, models, strict=False):
         x, y = cohort.markers.loc[rows], cohort.label[rows]
         inspection.permutation_importance(model, x, y, scoring="roc_auc", n_repeats=1)
+
+
+def plain_shap(cohort: api.Cohort, rows: pd.Index, model: Any, explained: int | None) -> None:
+    """With the package's defaults: on a linear model itself, or else on a predict function."""
+    background, x = (
+        model[:-1].transform(part) for part in (cohort.markers.drop(rows), cohort.markers.loc[rows])
+    )
+    if explained is None:
+        shap.Explainer(model[-1], background)(x)
+    else:
+        shap.Explainer(model[-1].predict_proba, background)(x[:explained], silent=True)
+
+
+def compare_shap(result: api.Result, held: list[pd.Index]) -> None:
+    cohort, (linear,) = result.cohort, plain_fits(result.cohort, held[:1])
+    network = make_pipeline(*linear[:-1], MLPClassifier((32,), max_iter=5))
+    network.fit(cohort.markers.drop(held[0]), cohort.label.drop(held[0]))
+    deep = api.evaluate(cohort, "none", "mlp", splits=SPLITS, options={"mlp": {"epochs": 5}})
+    plain_shap(cohort, held[0], network, 1)  # so that neither side's time is numba's compiling
+    shap.PermutationExplainer(lambda m: m * 1.0, lambda m, _: (m[None],))(np.ones((1, 2)))
+    plain = partial(plain_shap, cohort, held[0])
+    compare("SHAP, linear", partial(api.shap_values, result), partial(plain, linear, None), SPLITS)
+    scale_up = SPLITS * len(held[0]) / _EXPLAINED
+    compare(
+        "SHAP, network",
+        partial(api.shap_values, deep),
+        partial(plain, network, _EXPLAINED),
+        scale_up,
+    )
 
 
 def plain_subgroups(result: api.Result) -> None:
@@ -121,6 +153,7 @@ def main() -> None:
         partial(plain_importance, cohort, held, plain_fits(cohort, held[:SAMPLED])),
         SPLITS / SAMPLED,
     )
+    compare_shap(result, held)
     compare(
         "Subject identification",
         partial(api.subject_identification, result),

@@ -1,17 +1,29 @@
 """Simulated tables that several test files use."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from neuroCombat import neuroCombat
 
 from mcidash.api import load_cohort, load_modalities, simulate_cohort, simulate_modalities
+from mcidash.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 COVARIATES = ["age", "sex", "education"]
 ROLES = {"subject": "subject", "label": "diagnosis", "positive": "MCI", "covariates": COVARIATES}
 FLAGS = ["--subject", "subject", "--label", "diagnosis", "--positive", "MCI"]
+
+
+def run(*words):
+    """The command line in this process, which has its libraries loaded. Returns the exit status."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["mcidash", *map(str, words)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+    return ended.value.code
 
 
 def small_table(**changes):

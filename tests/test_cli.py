@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcidash import api, cli
+from mcidash import api
 from mcidash.api import Harmonizer, evaluate
-from samples import COVARIATES, FLAGS, markers_of, modalities_of, two_tables, with_sites
+from samples import COVARIATES, FLAGS, markers_of, modalities_of, run, two_tables, with_sites
 
 ROLES = [*FLAGS, "--covariates", "age, sex,education"]
 EVALUATE = ["evaluate", "table.csv", *ROLES, "--splits", "3", "--out", "out"]
@@ -22,10 +22,7 @@ def mcidash(table, tmp_path, monkeypatch, capsys):
     table.to_csv("table.csv", index=False)
 
     def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["mcidash", *arguments])
-        with pytest.raises(SystemExit) as caught:
-            cli.main()
-        return caught.value.code, capsys.readouterr().err
+        return run(*arguments), capsys.readouterr().err
 
     return call
 

@@ -72,7 +72,7 @@ def test_from_two_uploads_to_the_ranking_of_augmented_features(page, tmp_path):
 
         view(page, "Rankings")
         fill(page, "Features to show", 50)
-        expect(page.get_by_text("synthesized, not measured")).to_be_visible()
+        expect(page.get_by_text("AUG: are synthesized, not measured")).to_be_visible()
         for text in ("AUG: Thickness of left entorhinal cortex", f"AUG: {odd}", sick):
             expect_verbatim(page, text)
         expected = result.rankings().query("pipeline == 'augmented'").reset_index(drop=True)

@@ -87,7 +87,7 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
         press(page, "Download the report")
     assert f"with an AUC of {auc['mean']:.2f}" in report.value.path().read_text("utf-8")
     assert "simulated-001" not in report.value.path().read_text("utf-8")
-    page.get_by_text("The harmonized table").click()
+    view(page, "The harmonized table")
     press(page, "Prepare the harmonized table")
     found, x = download(page, "Download the harmonized table"), markers_of(table)
     expected = Harmonizer("gls").fit_transform(x, covariates=table[COVARIATES])

@@ -3,19 +3,20 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from samples import ROOT
+from samples import ROOT, run
 
 
 def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_python_examples_run(capsys):
+def test_the_python_examples_run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples("docs/models.md", "python")), {})
+    assert "sensitivity" in capsys.readouterr().out
     names = {}
     exec("\n".join(examples("docs/python.md", "python")), names)
     assert "gls+logistic" in capsys.readouterr().out
@@ -23,12 +24,18 @@ def test_the_python_examples_run(capsys):
 
 
 @pytest.mark.parametrize(
-    "command",
-    [*examples("README.md", "sh"), *examples("docs/command-line.md", "sh")],
-    ids=lambda command: command.split()[-1],
+    "commands",
+    [
+        commands
+        for page in ("README.md", "docs/command-line.md", "docs/models.md")
+        for commands in examples(page, "sh")
+    ],
+    ids=lambda commands: commands.split()[-1],
 )
-def test_the_commands_run(command, tmp_path):
+def test_the_commands_run(commands, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data_demo", tmp_path / "data_demo")
-    words = shlex.split(command.replace("\\\n", ""))
-    subprocess.run([sys.executable, "-m", *words], cwd=tmp_path, check=True)
-    assert (tmp_path / words[-1]).exists()
+    monkeypatch.chdir(tmp_path)
+    for command in commands.replace("\\\n", "").splitlines():
+        program, *words = shlex.split(command)
+        assert (program, run(*words)) == ("mcidash", 0)
+        assert (tmp_path / words[-1]).exists()

@@ -82,5 +82,5 @@ def test_the_wheel_runs_the_dashboard_and_a_demo_from_any_folder(page, tmp_path)
         press(page, "Go to Train")
         fill(page, "Splits", 2)
         press(page, "Train")
-        expect(page.get_by_test_id("stTable")).to_contain_text("mixed+logistic")
+        expect(page.locator(".js-plotly-plot")).to_contain_text("Mixed model + logistic")
     assert list(elsewhere.iterdir()) == []

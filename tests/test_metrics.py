@@ -132,10 +132,9 @@ def test_a_group_with_one_class_or_few_subjects_gets_no_auc_interval(result, tab
     oldest = oldest[oldest.group.str.endswith("and over") & (oldest.metric == "auc")]
     assert len(oldest) == 12
     assert oldest.low.isna().all()
-    shown = subgroup_table(
-        result.cohort, result.subgroups("age", [table.age.max()]).query("level == 'row'")
-    )
-    assert set(shown.AUC[shown.Group.str.endswith("and over")]) == {"too few to judge"}
+    groups = result.subgroups("age", [table.age.max()]).query("level == 'row'")
+    shown = subgroup_table(result.cohort, result.settings.pipelines[:1], groups)
+    assert shown.AUC[shown.Group.str.contains("and over")].item() == "too few to judge"
 
 
 def test_bands_start_at_their_cut_and_blanks_are_a_group():

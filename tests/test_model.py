@@ -108,7 +108,7 @@ def test_a_crossmodal_model_scores_from_the_main_table_as_a_run_would(pipeline):
     model = fit(modalities, "gls", pipeline=pipeline)
     tables, stop = labelled_rows(modalities), crossmodal.Event()
     (whole,) = crossmodal.fit_stack(tables, [np.array([])], planned, [refits.WHOLE], stop)
-    expected = crossmodal._predict(
+    expected = crossmodal.predict(
         crossmodal.unseen(whole, planned, tables, modalities.paired_codes)
     )
     paired = language[language.subject.isin(imaging.subject)]

@@ -5,7 +5,6 @@ import html
 import re
 import shlex
 import shutil
-import sys
 from zipfile import ZipFile
 
 import openpyxl
@@ -16,7 +15,6 @@ from playwright.sync_api import expect
 
 from dashboard import expect_nothing_clipped, find_browser
 from mcidash.api import InputError, write_report
-from mcidash.cli import main
 from mcidash.cohort.time import orderings
 from mcidash.evaluate.settings import plan
 from mcidash.figures.summary import findings
@@ -24,15 +22,9 @@ from mcidash.report import content, images
 from mcidash.store import work
 from mcidash.store.analysis import Analysis
 from mcidash.store.run import Run
-from samples import FLAGS, cohort_of, small_table, two_tables
+from samples import FLAGS, cohort_of, run, small_table, two_tables
 
 MARKER, SICK = "</script><img src=x onerror=alert(1)>", "{=1+1}"
-
-
-def run(*words):
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
-        patch.setattr(sys, "argv", ["mcidash", *map(str, words)]) or main()
-    return ended.value.code
 
 
 def private(table):
@@ -173,10 +165,10 @@ def test_mistakes_are_refused_and_lose_nothing(folder, cohort, tmp_path):
 
 def answers(table, tmp_path, *methods):
     cohort = cohort_of(table)
-    run = Run.create(tmp_path / "run", cohort, plan(cohort, *methods, splits=30), "Run")
-    work.train(run, lambda *_: None)
-    work.inspect(run, lambda *_: None, ["importance"])
-    return {finding.page: finding.answer for finding in findings(Analysis(run))}
+    stored = Run.create(tmp_path / "run", cohort, plan(cohort, *methods, splits=30), "Run")
+    work.train(stored, lambda *_: None)
+    work.inspect(stored, lambda *_: None, ["importance"])
+    return {finding.page: finding.answer for finding in findings(Analysis(stored))}
 
 
 def test_the_summary_finds_what_was_planted(tmp_path):

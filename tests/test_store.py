@@ -13,6 +13,7 @@ from mcidash.crossmodal import settings as crossmodal_settings
 from mcidash.evaluate.settings import plan
 from mcidash.steps import hiding
 from mcidash.store import files, jobs, work
+from mcidash.store.background import Job
 from mcidash.store.origin import InputFile
 from mcidash.store.run import Request, Run
 from mcidash.store.study import Study
@@ -129,7 +130,7 @@ def test_a_failed_job_gives_its_cause(study, cohort):
 
 def test_a_reused_process_id_is_not_taken_for_the_job(tmp_path, cohort):
     run = Run.create(tmp_path / "run", cohort, plan(cohort), "Run")
-    files.save(run.folder / "job.json", jobs.Job(pid=os.getpid()))
+    files.save(run.folder / "job.json", Job(pid=os.getpid()))
     jobs.cancel(run)
     assert jobs.status(run).state == "interrupted"
 

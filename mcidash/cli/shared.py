@@ -13,8 +13,8 @@ from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import OptionValue, names_in
 
 if TYPE_CHECKING:
+    from mcidash.store.background import Report
     from mcidash.store.origin import Origin
-    from mcidash.store.work import Report
 
 
 def flag(text: str, metavar: str | None = None) -> typer.models.OptionInfo:

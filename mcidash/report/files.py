@@ -7,6 +7,7 @@ from mcidash.errors import InputError
 from mcidash.report import content, images, page, workbook
 from mcidash.store import work
 from mcidash.store.analysis import Analysis
+from mcidash.store.background import Report
 from mcidash.store.files import write_atomically
 from mcidash.store.run import Run
 
@@ -22,7 +23,7 @@ def write_report(
     *out: str | Path,
     subject_ids: bool = False,
     overwrite: bool = False,
-    progress: work.Report = lambda *_: None,
+    progress: Report = lambda *_: None,
 ) -> None:
     """From the folder of `mcidash evaluate` or `mcidash crossmodal`.
 

@@ -2,29 +2,19 @@
 
 import hashlib
 import shutil
-import subprocess
-import sys
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
 
 from mcidash import __version__
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
-from mcidash.errors import InputError
 from mcidash.evaluate.settings import Settings
 from mcidash.model.training import fit_as_planned
-from mcidash.paths import PACKAGE
-from mcidash.store.files import load, save
-from mcidash.store.jobs import Activity
+from mcidash.store.background import Background, Report, serve
 from mcidash.store.model_file import save_model
 from mcidash.store.run import Run
-from mcidash.store.study import Study
-from mcidash.store.worker import Reporter
-
-_started: dict[Path, subprocess.Popen[bytes]] = {}  # by this server
+from mcidash.store.study import MODEL_WORKER, Study
 
 
 @dataclass(frozen=True)
@@ -44,59 +34,28 @@ class ModelJob:
         return self.folder / "model.safetensors"
 
     @property
-    def running(self) -> bool:
-        return self.folder in _started and _started[self.folder].poll() is None
-
-    def activity(self) -> Activity:
-        with suppress(FileNotFoundError):
-            return load(self.folder / "activity.json", Activity)
-        return Activity()
+    def process(self) -> Background:
+        return Background(MODEL_WORKER, self.folder)
 
     def start(self, data: Cohort | Modalities, settings: Settings) -> None:
-        if self.running or self.file.exists():
-            return
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        Run.create(self.folder / "input", data, settings, "Model")
-        save(self.folder / "activity.json", Activity())
-        _started[self.folder] = subprocess.Popen(
-            [sys.executable, "-m", "mcidash.store.model_jobs", str(self.folder)],
-            cwd=PACKAGE.parent,
-            stdin=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        if not (self.process.running or self.file.exists()):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            Run.create(self.folder / "input", data, settings, "Model")
+            self.process.start()
 
     def cancel(self) -> None:
-        if process := _started.pop(self.folder, None):
-            process.kill()
-            process.wait()
+        self.process.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def work(self) -> None:
-        """Once the study is deleted, the next report of progress fails and ends this."""
-        run, report = Run(self.folder / "input"), Reporter(self.folder / "activity.json")
-        roles = Study(self.folder.parents[1]).info().roles
-        with FileLock(self.folder / "lock"):  # an earlier server's job may still be at it
-            if not self.file.exists():
-                model = fit_as_planned(
-                    run.modalities() if run.is_crossmodal else run.cohort(),
-                    run.info().settings,
-                    roles.subject,
-                    roles.label,
-                    lambda done, total: report("Fitting", done, total),
-                )
-                save_model(model, self.file)
-            shutil.rmtree(run.folder, ignore_errors=True)
 
-
-def main(job: ModelJob) -> None:
-    try:
-        job.work()
-    except Exception as error:
-        if job.folder.exists():
-            cause = str(error) if isinstance(error, InputError) else repr(error)
-            save(job.folder / "activity.json", Activity(error=cause))
-            raise
+def _fit(folder: Path, report: Report) -> None:
+    run, roles = Run(folder / "input"), Study(folder.parents[1]).info().roles
+    data = run.modalities() if run.is_crossmodal else run.cohort()
+    progress = partial(report, "Fitting")
+    model = fit_as_planned(data, run.info().settings, roles.subject, roles.label, progress)
+    save_model(model, ModelJob(folder).file)
+    shutil.rmtree(run.folder)
 
 
 if __name__ == "__main__":
-    main(ModelJob(Path(sys.argv[1])))
+    serve(_fit)

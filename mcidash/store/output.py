@@ -17,6 +17,7 @@ from mcidash.evaluate import refits
 from mcidash.evaluate.settings import Settings
 from mcidash.store import work
 from mcidash.store.analysis import Analysis, Tables
+from mcidash.store.background import Report
 from mcidash.store.files import write_atomically
 from mcidash.store.origin import Origin
 from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
@@ -52,7 +53,7 @@ def evaluate_into(
     cohort: Cohort,
     settings: Settings,
     origin: Origin,
-    report: work.Report,
+    report: Report,
     *,
     inspect: bool,
     overwrite: bool,
@@ -95,7 +96,7 @@ def crossmodal_into(
     modalities: Modalities,
     settings: Settings,
     origin: Origin,
-    report: work.Report,
+    report: Report,
     *,
     overwrite: bool,
 ) -> tuple[dict[str, pd.DataFrame], controls.Verdict]:

@@ -20,10 +20,12 @@ from mcidash.cohort.roles import Roles, carry_over, propose_roles
 from mcidash.evaluate.settings import Settings
 from mcidash.paths import home
 from mcidash.store import jobs
+from mcidash.store.background import Background
 from mcidash.store.files import Stored, load, new_id, save, write_atomically
 from mcidash.store.origin import InputFile, Origin, name_of
 from mcidash.store.run import Run
 
+MODEL_WORKER = "mcidash.store.model_jobs"
 _ID = re.compile("[0-9a-f]{16}")
 
 
@@ -177,4 +179,6 @@ class Study:
     def delete(self) -> None:
         for run in self.runs():
             jobs.cancel(run)
+        for folder in self.folder.glob("models/*"):
+            Background(MODEL_WORKER, folder).kill()
         shutil.rmtree(self.folder)

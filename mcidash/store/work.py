@@ -13,10 +13,10 @@ from mcidash.errors import InputError
 from mcidash.evaluate import refits
 from mcidash.evaluate.evaluation import run_splits
 from mcidash.evaluate.parallel import Progress
+from mcidash.store.background import Report
 from mcidash.store.run import EXTRAS, Run
 
 TRAINING = "Training"
-Report = Callable[[str, int, int], None]  # (stage, done, total)
 Maker = Callable[[Progress], pd.DataFrame]
 
 

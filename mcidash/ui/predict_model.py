@@ -14,7 +14,7 @@ from mcidash.model.training import REFITS, can_be_saved, narrowed, title_of
 from mcidash.store.model_file import load_model, model_from_bytes
 from mcidash.store.model_jobs import ModelJob
 from mcidash.store.study import Study
-from mcidash.ui import cached, opening, session, show
+from mcidash.ui import cached, opening, progress, session, show
 from mcidash.ui.text import plain
 
 _FIT, _OPEN = "Fit one on the open cohort", "Open a model file"
@@ -73,7 +73,9 @@ def _fitted(study: Study) -> Model | None:
     )
     chosen = candidates[title]
     job = ModelJob.of(study, chosen.data, chosen.settings)
-    running = job.running  # asked first: a job that ends just after this has written its file
+    running = (
+        job.process.running
+    )  # asked first: a job that ends just after this has written its file
     if job.file.exists():
         model = _loaded(str(job.file))
         with st.container(border=True):
@@ -81,9 +83,9 @@ def _fitted(study: Study) -> Model | None:
             _download(model, job.file)
         return model
     if running:
-        _progress(job)
+        progress.wait_for(job.process, job.cancel)
         return None
-    if error := job.activity().error:
+    if error := job.process.activity().error:
         st.error(plain(error))
     st.caption(
         f"The model learns from every subject. It is fitted {REFITS} more times, each without a "
@@ -118,17 +120,6 @@ def _candidates(study: Study) -> dict[str, _Candidate]:
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _loaded(path: str) -> Model:
     return load_model(path)
-
-
-@st.fragment(run_every=0.5)
-def _progress(job: ModelJob) -> None:
-    if not job.running:
-        st.rerun()
-    activity = job.activity()
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        words = f"{activity.stage}… You can leave this page and come back."
-        st.progress(activity.done / max(activity.total, 1), words)
-        st.button("Cancel", on_click=job.cancel)
 
 
 def _describe(model: Model, source: str) -> None:

@@ -1,11 +1,14 @@
-"""A run's state, kept up to date while it works."""
+"""A job's state, kept up to date while it works."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from mcidash.store import jobs
+from mcidash.store.background import Activity, Background
 from mcidash.store.jobs import Status
 from mcidash.store.run import Run
 from mcidash.store.work import TRAINING
@@ -44,29 +47,34 @@ def _live(run: Run, drawn: Status, when: float) -> None:
     recent = drawn.splits and time.monotonic() - when < _REDRAW_SECONDS
     if replace(now, activity=drawn.activity, splits=(drawn if recent else now).splits) != drawn:
         st.rerun()
-    activity = now.activity
+    stage = now.activity.stage
+    if stage == TRAINING:
+        stage += f": {now.activity.done} of {now.activity.total} splits"
+    elif now.activity.total:
+        stage = f"Training is done. {stage}"
+    _bar(now.activity, stage, run.id, partial(jobs.cancel, run))
+
+
+@st.fragment(run_every=0.5)
+def wait_for(job: Background, cancel: Callable[[], None]) -> None:
+    """Show any other job's progress, and redraw the page when it ends."""
+    if not job.running:
+        st.rerun()
+    activity = job.activity()
+    with st.container(border=True):
+        _bar(activity, activity.stage, job.folder.name, cancel)
+
+
+def _bar(activity: Activity, stage: str, key: str, cancel: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(activity.done / max(activity.total, 1), plain(_describe(now)))
-        st.button(
-            "Cancel",
-            key=f"cancel_{run.id}",
-            on_click=jobs.cancel,
-            args=(run,),
-            help="Keeps what has finished. The run carries on if you change page or close the tab.",
-        )
+        st.progress(activity.done / max(activity.total, 1), plain(stage + _left(activity)))
+        carries_on = "Otherwise the work carries on, even if you change page or close the tab."
+        st.button("Cancel", key=f"cancel_{key}", on_click=cancel, help=carries_on)
 
 
-def _describe(status: Status) -> str:
-    activity, left = status.activity, status.seconds_left
-    words = activity.stage
-    if activity.stage == TRAINING:
-        words += f": {activity.done} of {activity.total} splits"
-    elif status.activity.total:
-        words = f"Training is done. {words}"
-    if left is None:
-        return f"{words}…"
+def _left(activity: Activity) -> str:
+    if (left := activity.seconds_left) is None:
+        return "…"
     if left < 5:
-        return f"{words}, a few seconds left"
-    return words + (
-        f", about {left:.0f} s left" if left < 100 else f", about {left / 60:.0f} min left"
-    )
+        return ", a few seconds left"
+    return f", about {left:.0f} s left" if left < 100 else f", about {left / 60:.0f} min left"
