@@ -1,0 +1,1 @@
+"""From transcripts to a table of language markers. It needs the `transcripts` extra."""

@@ -1,0 +1,1 @@
+"""The markers of one participant in one conversation, a family to a module."""

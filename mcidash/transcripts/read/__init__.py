@@ -1,0 +1,1 @@
+"""Transcript files of every format, and whose speech in them counts."""
