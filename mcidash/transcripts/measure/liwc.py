@@ -50,6 +50,10 @@ class Entry(NamedTuple):
 
 
 def _fit(patterns: tuple[str, ...], words: Sequence[Word], start: int) -> bool:
+    # Most phrases fail on their last word, which is far cheaper to try than all of them.
+    last = start + len(patterns) - 1
+    if patterns and not (0 <= last < len(words) and fnmatchcase(words[last].text, patterns[-1])):
+        return False
     said = phrase(words, start, len(patterns))
     return len(said) == len(patterns) and all(map(fnmatchcase, said, patterns))
 
