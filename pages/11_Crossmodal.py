@@ -17,6 +17,8 @@ with st.container():
 
 if not study.info().confirmed:
     session.lead_to("Cohort", "Confirm the column roles first.")
+if study.info().roles.no_diagnosis:
+    session.lead_to("Cohort", "This page needs diagnoses, and this cohort has none.")
 if modalities := auxiliary.editor(study, introduce=run is None):
     left, right = st.columns([3, 2], gap="large")
     with left:

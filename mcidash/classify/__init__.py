@@ -97,6 +97,9 @@ RECIPES = Registry(
     ),
 )
 
+# Ends a pipeline that only harmonizes, for a cohort with no diagnoses. It fits nothing.
+NO_CLASSIFIER = Method("unclassified", "No classifier", "", "mcidash.harmonize.none", formally="")
+
 # The pipelines that read two tables are fitted together, and share these options.
 CROSSMODAL = Method(
     "crossmodal",

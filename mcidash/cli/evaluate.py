@@ -7,14 +7,18 @@ import typer
 from mcidash.classify import CLASSIFIERS
 from mcidash.cli import shared
 from mcidash.cli.shared import flag
+from mcidash.errors import InputError
 
 
 def evaluate(
     table: shared.Table,
     subject: shared.Subject,
-    label: shared.Label,
-    positive: shared.Positive,
     out: shared.Out,
+    label: Annotated[str | None, flag("Column of diagnoses.", "COL")] = None,
+    positive: Annotated[str | None, flag("The diagnosis that means impaired.", "VALUE")] = None,
+    no_diagnosis: Annotated[
+        bool, typer.Option("--no-diagnosis", help="In their place: only compare harmonizers.")
+    ] = False,
     covariates: shared.Covariates = None,
     site: shared.Site = None,
     exclude: shared.Exclude = None,
@@ -50,8 +54,11 @@ def evaluate(
     from mcidash.evaluate.settings import plan
     from mcidash.figures.comparisons import against_chance, comparisons_in_brief
     from mcidash.figures.performance import metrics_table, pooling_note
+    from mcidash.figures.scorecard import verdict
     from mcidash.store.output import evaluate_into, output_files
 
+    if (label is None, positive is None) != (no_diagnosis, no_diagnosis):
+        raise InputError("Give either --label and --positive, or --no-diagnosis.")
     shared.spare_inputs(
         [out / name for name in output_files(out, crossmodal=False)], [table, subjects]
     )
@@ -67,7 +74,8 @@ def evaluate(
         device=device,
         options=shared.method_options(option),
     )
-    shared.tell([*cohort.notes, *filter(None, [pooling_note(settings.pipelines)])])
+    pooling = pooling_note(settings.pipelines) if cohort.labelled else None
+    shared.tell([*cohort.notes, *filter(None, [pooling])])
     with shared.progress_bars() as report:
         tables = evaluate_into(
             out,
@@ -80,9 +88,15 @@ def evaluate(
             permutations=permutations,
             learning_curve=learning_curve,
         )
-    print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
-    shown = metrics_table(tables["metrics"], "subject", " ({})")
-    print(shown[["Pipeline", "AUC", "Accuracy"]].to_string(index=False))
+    if no_diagnosis:
+        print(
+            *(verdict(tables["scorecard"], name) for name in settings.before_and_after[1:]),
+            sep="\n",
+        )
+    else:
+        print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
+        shown = metrics_table(tables["metrics"], "subject", " ({})")
+        print(shown[["Pipeline", "AUC", "Accuracy"]].to_string(index=False))
     if "comparisons" in tables:
         print(comparisons_in_brief(tables["comparisons"]))
     for row in tables["chance"].itertuples() if "chance" in tables else ():

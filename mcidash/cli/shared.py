@@ -42,8 +42,8 @@ HARMONIZER_NAMES = ", ".join([*HARMONIZERS, "deep:COVARIATE"])
 
 def roles(
     subject: str,
-    label: str,
-    positive: str,
+    label: str | None,
+    positive: str | None,
     covariates: list[str] | None,
     site: str | None,
     exclude: list[str] | None,

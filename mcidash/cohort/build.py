@@ -9,6 +9,7 @@ import pandas as pd
 from mcidash.cohort.balance import balance_notes
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
 from mcidash.cohort.leaks import check_covariate, check_not_recordings
+from mcidash.cohort.provenance import MADE_WITH, made_with
 from mcidash.cohort.read import read_table, tidy
 from mcidash.cohort.roles import Roles, roles_from
 from mcidash.cohort.screen import constant_within_subjects, screen, screen_auxiliary
@@ -17,6 +18,7 @@ from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
 
 MIN_SUBJECTS_PER_CLASS = 4
+FEWEST_UNDIAGNOSED = 6  # so that two are held out, to be told apart
 UNDIAGNOSED = "Left out for want of a diagnosis"  # the report reads the count that follows
 
 
@@ -24,8 +26,8 @@ def load_cohort(
     table: str | Path | pd.DataFrame,
     *,
     subject: str,
-    label: str,
-    positive: object,
+    label: str | None,
+    positive: object = None,
     covariates: Sequence[str] = (),
     site: str | None = None,
     exclude: Sequence[str] = (),
@@ -36,7 +38,8 @@ def load_cohort(
     """Read and check a marker table, given as a file or a DataFrame.
 
     `positive` is the value of `label` that means impaired. `subjects` is an optional table of
-    labels and demographics. Read `notes` on the result for what was left out.
+    labels and demographics. Read `notes` on the result for what was left out. With no
+    `label`, the cohort serves only to compare harmonizers.
     """
     roles = roles_from(subject, label, positive, covariates, site, exclude, keep)
     people = None if subjects is None else as_table(subjects)
@@ -54,7 +57,7 @@ def build_cohort(
 
     An `auxiliary` table is expected to have one row for each subject, and is screened as such.
     """
-    if roles.subject is None or roles.label is None or roles.positive is None:
+    if roles.subject is None or not (roles.no_diagnosis or (roles.label and roles.positive)):
         raise InputError("Name the subject column, the diagnosis column and the impaired value.")
     if twice := [name for name, count in Counter(roles.assigned).items() if count > 1]:
         raise InputError(f"Column {listing(twice[:1])} has two roles. Give it one.")
@@ -62,14 +65,18 @@ def build_cohort(
     tables.require([*roles.assigned, *roles.exclude, *roles.keep])
 
     notes = []
-    diagnosis = diagnoses(tables, roles.label)
+    diagnosis = diagnoses(tables, roles.label) if roles.label else pd.Series("", main.index)
     known = diagnosis.notna()
     if not known.all():
         ids = tables.ids[~known].unique()
         notes.append(f"{UNDIAGNOSED}: {len(ids)} subject(s), {listing(ids)}.")
     subject = tables.ids[known].rename("subject")
-    positive, negative = _classes(diagnosis[known], subject, roles.label, roles.positive)
-    label = (diagnosis[known] == positive).astype("int64").rename("label")
+    positive = negative = ""
+    if roles.label:
+        positive, negative = _classes(diagnosis[known], subject, roles.label, str(roles.positive))
+    elif subject.nunique() < FEWEST_UNDIAGNOSED:
+        raise InputError(f"Comparing harmonizers needs at least {FEWEST_UNDIAGNOSED} subjects.")
+    label = (diagnosis[known] != negative).astype("int64").rename("label")
     check_not_recordings(subject, label, roles.subject)
     if subject.nunique() > 0.9 * len(subject) and not auxiliary:
         notes.append(
@@ -77,7 +84,7 @@ def build_cohort(
             "choose the column that names the person, or every score will be too high."
         )
 
-    free = [name for name in main if name not in (*roles.assigned, *roles.exclude)]
+    free = [name for name in main if name not in (*roles.assigned, *roles.exclude, MADE_WITH)]
     rows = main.loc[known, free]
     numeric = [name for name in free if is_numeric(rows[name])]
     if text := [name for name in free if name not in numeric]:
@@ -101,8 +108,8 @@ def build_cohort(
     notes += balance_notes(subject, label, attributes.get(roles.site))
     if is_simulated(subject):
         notes.insert(0, SIMULATED_NOTE)
-    cohort = Cohort(markers, subject, label, attributes, roles.site, positive, negative, (*notes,))
-    return cohort, objections
+    described = roles.site, positive, negative, tuple(notes), made_with(main[known])
+    return Cohort(markers, subject, label, attributes, *described), objections
 
 
 def diagnoses(tables: Tables, name: str) -> pd.Series:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mcidash.errors import InputError
+
 SIMULATED_PREFIX = "simulated-"
 SIMULATED_NOTE = "Simulated data. No real person is behind these figures."
 
@@ -30,13 +32,22 @@ class Cohort:
     label: pd.Series  # 1 = impaired
     attributes: pd.DataFrame  # the covariates and the site: float64 or text
     site: str | None
-    positive: str
+    positive: str  # empty, like `negative`, if there are no diagnoses; every label is then 0
     negative: str
     notes: tuple[str, ...] = ()  # what was left out or assumed, for the user to read
+    made_with: str | None = None  # how the markers came from transcripts, if the table says
 
     def take(self, rows: NDArray[np.bool_]) -> "Cohort":
         parts = ("markers", "subject", "label", "attributes")
         return replace(self, **{name: getattr(self, name)[rows] for name in parts})
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.positive)
+
+    def require_labels(self) -> None:
+        if not self.labelled:
+            raise InputError("This needs diagnoses, and the cohort has none.")
 
     @property
     def covariates(self) -> pd.DataFrame:
@@ -60,6 +71,8 @@ class Cohort:
     @property
     def class_names(self) -> tuple[str, str]:
         """What to call labels 0 and 1: the cohort's own words, unless they are mere codes."""
+        if not self.labelled:
+            return "No diagnosis", ""
         if re.fullmatch(r"[-\d.]+|yes|no|y|n|true|false", self.positive.casefold()):
             return "Unimpaired", "Impaired"
         return self.negative, self.positive

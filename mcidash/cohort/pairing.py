@@ -76,8 +76,8 @@ def pair(
     notes: Sequence[str] = (),
 ) -> tuple[Modalities, dict[str, str]]:
     """The modalities, and the auxiliary columns that screening objects to, with the reasons."""
-    assert roles.subject is not None
-    assert roles.label is not None
+    if roles.subject is None or roles.label is None:
+        raise InputError("Crossmodal analysis needs subjects with diagnoses.")
     first, here = Tables(main, subjects, roles.subject), all_columns(main, subjects)
     with about_the_auxiliary_table():
         auxiliary = _named_alike(auxiliary, own, roles, first)

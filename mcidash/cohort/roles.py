@@ -20,6 +20,7 @@ class Roles(BaseModel, frozen=True):
     site: str | None = None
     exclude: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()  # markers to use although `cohort.screen` would set them aside
+    no_diagnosis: bool = False  # the user has said that there is none, which a blank does not say
 
     @property
     def assigned(self) -> list[str]:
@@ -30,7 +31,7 @@ class Roles(BaseModel, frozen=True):
 
 def roles_from(
     subject: str,
-    label: str,
+    label: str | None,
     positive: object,
     covariates: Sequence[str],
     site: str | None,
@@ -40,7 +41,8 @@ def roles_from(
     """From the Python API's arguments, where one name may stand for a list of one."""
     lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
     return Roles.model_validate(
-        {"subject": subject, "label": label, "positive": str(positive), "site": site}
+        {"subject": subject, "label": label, "site": site, "no_diagnosis": label is None}
+        | {"positive": None if positive is None else str(positive)}
         | {role: (names,) if isinstance(names, str) else names for role, names in lists.items()}
     )
 
@@ -162,6 +164,7 @@ def carry_over(roles: Roles, main: pd.DataFrame, subjects: pd.DataFrame | None) 
     stands = label == roles.label and roles.positive in values
     changes = {
         "label": label,
+        "no_diagnosis": roles.no_diagnosis and label is None,
         "positive": roles.positive if stands else propose_positive(values),
         "site": one(roles.site, proposed.site),
         "covariates": (

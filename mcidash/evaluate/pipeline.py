@@ -43,7 +43,7 @@ class SplitFit:
 @dataclass(frozen=True)
 class FinishedStack:
     fits: dict[int, SplitFit]  # by split
-    predictions: pd.DataFrame
+    predictions: pd.DataFrame  # empty if the cohort has no diagnoses
 
 
 def run_stack(
@@ -58,10 +58,12 @@ def run_stack(
 
     Training uses this `share` of the other subjects.
     """
-    labels = cohort.label.to_numpy()
+    labels = cohort.label.to_numpy() if cohort.labelled else None
     held = [held_out(cohort, settings.seed, split) for split in splits]
     used = (trained_on(cohort, settings.seed, split, share) for split in splits)
     fits = fit_stack(replace(rows, label=labels), used, settings, splits, stop)
+    if labels is None:
+        return FinishedStack(dict(zip(splits, fits, strict=True)), pd.DataFrame())
     tables = [
         prediction_table(cohort, split, mask, fit.predict(settings, fit.scale(rows.take(mask))))
         for split, fit, mask in zip(splits, fits, held, strict=True)
@@ -93,8 +95,7 @@ def fit_scaling(rows: Rows, used: Iterable[Array]) -> tuple[list[SplitFit], list
 
 
 def for_training(rows: Rows, used: Array) -> Rows:
-    assert rows.label is not None
-    return replace(rows.take(used), label=rows.label[used])
+    return replace(rows.take(used), label=None if rows.label is None else rows.label[used])
 
 
 def prediction_table(

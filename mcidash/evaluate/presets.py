@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from mcidash.classify import CLASSIFIERS, CROSSMODAL, RECIPES
+from mcidash.classify import CLASSIFIERS, CROSSMODAL, NO_CLASSIFIER, RECIPES
 from mcidash.errors import InputError, listing
 from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import Method, hiding
@@ -34,7 +34,9 @@ class Pipeline(BaseModel, frozen=True):
 
     @property
     def methods(self) -> tuple[Method, Method]:
-        whole = {**RECIPES, CROSSMODAL.name: CROSSMODAL}.get(self.classifier)
+        whole = {**RECIPES, CROSSMODAL.name: CROSSMODAL, NO_CLASSIFIER.name: NO_CLASSIFIER}.get(
+            self.classifier
+        )
         return HARMONIZERS[self.harmonizer], whole or CLASSIFIERS[self.classifier]
 
     @property
@@ -44,7 +46,7 @@ class Pipeline(BaseModel, frozen=True):
         if classifier.name in RECIPES:
             return classifier.title
         first = "Unharmonized" if harmonizer.name == "none" else harmonizer.full_title
-        return f"{first} + {classifier.title.lower()}"
+        return first if classifier is NO_CLASSIFIER else f"{first} + {classifier.title.lower()}"
 
     @property
     def additive(self) -> bool:
@@ -77,6 +79,10 @@ def pipelines_for(
 def pair(harmonizer: str, classifier: str) -> Pipeline:
     name = f"{harmonizer}+{CLASSIFIERS[classifier].name}"
     return Pipeline(name=name, harmonizer=harmonizer, classifier=classifier)
+
+
+def alone(harmonizer: str) -> Pipeline:
+    return Pipeline(name=harmonizer, harmonizer=harmonizer, classifier=NO_CLASSIFIER.name)
 
 
 def preset(name: str, covariates: Sequence[str]) -> list[Pipeline]:

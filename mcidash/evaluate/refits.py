@@ -49,6 +49,7 @@ def null_aucs(
 ) -> pd.DataFrame:
     """Columns: pipeline, permutation (0 for the true diagnoses), auc, splits."""
     check_permutations(permutations)
+    result.cohort.require_labels()
     cohort, settings, splits = result.cohort, *_refitted(result, pipeline)
     rows = all_rows(cohort)
 
@@ -100,6 +101,7 @@ def learning_curve(
 
     Columns: pipeline, subjects, mean, sd, low, high.
     """
+    result.cohort.require_labels()
     cohort, settings, splits = result.cohort, *_refitted(result, pipeline)
     rows = all_rows(cohort)
     shares = {cohort.subject[trained_on(cohort, 0, 0, s)].nunique(): s for s in _SHARES}

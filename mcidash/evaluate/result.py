@@ -26,32 +26,37 @@ class Result:
     ) -> "Result":
         return cls(cohort, settings, *gathered(settings, stacks))
 
+    @property
+    def _scored(self) -> pd.DataFrame:
+        self.cohort.require_labels()
+        return self.predictions
+
     def metrics(self) -> pd.DataFrame:
         """Mean, SD and 95% interval over the splits, by pipeline, level and metric."""
-        return metrics.summarize(self.cohort, self.predictions)
+        return metrics.summarize(self.cohort, self._scored)
 
     def compare(
         self, reference: str | None = None, *, level: str = "subject", metric: str = "auc"
     ) -> pd.DataFrame:
         """Paired differences from one pipeline, or between all, with Holm's correction."""
-        scores = comparisons.scores(self.predictions, level, metric)
+        scores = comparisons.scores(self._scored, level, metric)
         return comparisons.compare(self.cohort, scores, reference)
 
     def decisions(self, pipeline: str, *, level: str = "subject") -> Decisions:
         """One pipeline's calibration, net benefit and results at any threshold."""
-        return Decisions.of(self.cohort, self.predictions, pipeline, level)
+        return Decisions.of(self.cohort, self._scored, pipeline, level)
 
     def subjects(self) -> pd.DataFrame:
         """Each subject's held-out probability, and how often they were called wrongly."""
-        return subjects.risks(self.predictions)
+        return subjects.risks(self._scored)
 
     def roc(self) -> pd.DataFrame:
         """Mean ROC curve over the splits, by pipeline and level."""
-        return roc.mean_curves(self.predictions)
+        return roc.mean_curves(self._scored)
 
     def subgroups(self, by: str, cuts: Sequence[float] | None = None) -> pd.DataFrame:
         """The metrics within each group of a covariate or the site. `cuts` start new bands."""
-        return subgroups.summarize(self.cohort, self.predictions, by, cuts)
+        return subgroups.summarize(self.cohort, self._scored, by, cuts)
 
 
 def gathered(
@@ -63,6 +68,8 @@ def gathered(
 
 def in_order(settings: Settings, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Predictions by pipeline, split and row, in whatever order their stacks finished."""
+    if not (parts := [part for part in parts if not part.empty]):
+        return pd.DataFrame()
     table = pd.concat(sorted(parts, key=lambda part: part.split.iloc[0]))
     chosen = [table[table.pipeline == pipeline.name] for pipeline in settings.pipelines]
     return pd.concat(chosen, ignore_index=True)

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
+from mcidash.classify import NO_CLASSIFIER
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
-from mcidash.evaluate.presets import Pipeline, methods_of, pair, pipelines_for, preset
+from mcidash.evaluate.presets import Pipeline, alone, methods_of, pair, pipelines_for, preset
 from mcidash.steps import Method, OptionValue
 from mcidash.training.devices import resolve_device
 
@@ -91,7 +92,10 @@ def plan(
         for given in (harmonizers, classifiers, presets)
     ]
     covariates = list(cohort.covariates)
-    pipelines = pipelines_for(covariates, *named) or preset("recommended", covariates)
+    if cohort.labelled or any(named[1:]):
+        pipelines = pipelines_for(covariates, *named) or preset("recommended", covariates)
+    else:
+        pipelines = [alone(name) for name in dict.fromkeys(named[0] or ("deep", "mixed"))]
     return settle(cohort, pipelines, splits, seed, device, options)
 
 
@@ -105,6 +109,8 @@ def settle(
 ) -> Settings:
     """Check that the cohort suits the pipelines, and fill in every default."""
     for pipeline in pipelines:
+        if pipeline.classifier != NO_CLASSIFIER.name:
+            cohort.require_labels()
         for method in pipeline.methods:
             method.check_columns(list(cohort.covariates), cohort.site is not None)
     methods = methods_of(pipelines)

@@ -44,6 +44,7 @@ def auc_drops(
     result: Result, by: str, *, repeats: int | None = None, progress: Progress = no_progress
 ) -> pd.DataFrame:
     """Columns: pipeline, level, marker, split, drop, and a group's members."""
+    result.cohort.require_labels()
     count, groups = repeats_for(len(result.fits), repeats), members(result.cohort, by)
     rows = all_rows(result.cohort)
     pipelines = [pipeline.name for pipeline in result.settings.explained]

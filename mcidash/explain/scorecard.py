@@ -32,17 +32,22 @@ def scorecard(
         table[f"identified_{subjects}"], table[f"chance_{subjects}"] = own["mean"], own.chance
     table["change"] = [marker_change(result, name) for name in table.index]
     table["erasing"] = marker_change(result, None)
-    table = table.join(covariates_left(result)).join(_diagnosis_kept(result, progress))
-    signal_before, signal_after = table.pop("auc_before_low") > 0.5, table.auc_low > 0.5
+    table = table.join(covariates_left(result))
     verdicts = {  # the first that applies
         "": table.index == "none",
         "no effect": table.change < 1e-6,
         "distorts": table.change > table.erasing,
-        "loses": table.auc_change_high < 0,
-        "may lose": (table.auc_change < -TOLERATED_LOSS) & (signal_before | signal_after),
-        "no signal": ~signal_after,
     }
-    table["verdict"] = np.select(list(verdicts.values()), list(verdicts), "keeps")
+    if result.cohort.labelled:
+        table = table.join(_diagnosis_kept(result, progress))
+        signal_before, signal_after = table.pop("auc_before_low") > 0.5, table.auc_low > 0.5
+        verdicts |= {
+            "loses": table.auc_change_high < 0,
+            "may lose": (table.auc_change < -TOLERATED_LOSS) & (signal_before | signal_after),
+            "no signal": ~signal_after,
+        }
+    otherwise = "keeps" if result.cohort.labelled else "untested"
+    table["verdict"] = np.select(list(verdicts.values()), list(verdicts), otherwise)
     return table.reset_index()
 
 

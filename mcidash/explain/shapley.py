@@ -39,6 +39,7 @@ def shap_values(
     the markers' `probability` add up to the subject's held-out probability. Where there is no
     formula, each split samples `repeats` orders of the markers, forwards and backwards.
     """
+    result.cohort.require_labels()
     settings = result.settings
     named = [pipelines] if isinstance(pipelines, str) else pipelines
     chosen = (settings.only(*named) if named else settings).explained

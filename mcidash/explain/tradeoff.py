@@ -9,7 +9,7 @@ from mcidash.errors import InputError
 from mcidash.evaluate.comparisons import scores
 from mcidash.evaluate.evaluation import stack_bytes
 from mcidash.evaluate.parallel import Progress, gather, no_progress
-from mcidash.evaluate.presets import pair
+from mcidash.evaluate.presets import alone, pair
 from mcidash.evaluate.refits import refit
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows
@@ -32,7 +32,8 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
 
     def point(strength: float, stop: Event) -> dict[str, float]:
         name = "deep" if strength else "none"
-        settings = result.settings.with_pipelines([pair(name, "logistic")])
+        pipeline = pair(name, "logistic") if cohort.labelled else alone(name)
+        settings = result.settings.with_pipelines([pipeline])
         if strength:
             settings.options["deep"] = options["deep"] | {"strength": strength}
         trial = refit(cohort, rows, settings, splits, stop)
@@ -42,7 +43,7 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
             "identified": probes.accuracy.mean().max(),
             "chance": probes.chance.mean().max(),
             "change": marker_change(trial, name),
-            "auc": scores(trial.predictions).mean().item(),
+            "auc": scores(trial.predictions).mean().item() if cohort.labelled else np.nan,
         }
 
     strengths = sorted({0, *_STRENGTHS, options["deep"]["strength"]})

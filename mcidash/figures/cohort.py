@@ -15,6 +15,7 @@ def table_one(cohort: Cohort) -> pd.DataFrame:
     label = cohort.label.groupby(cohort.subject).first()
     unimpaired, impaired = cohort.class_names
     members = {"All": label >= 0, unimpaired: label == 0, impaired: label == 1}
+    members = members if cohort.labelled else {"All": members["All"]}
     lines = []
 
     def add_number(title: str, values: pd.Series) -> None:
@@ -75,7 +76,7 @@ def missing_values(cohort: Cohort) -> pd.DataFrame:
     """Markers with blanks, worst first, and each diagnosis's share of blank rows."""
     blank = cohort.markers.isna()
     table = pd.DataFrame({"Marker": blank.columns, "Blank rows": blank.sum().to_numpy()})
-    for diagnosis in cohort.class_names:
+    for diagnosis in cohort.class_names * cohort.labelled:
         share = blank[cohort.diagnosis == diagnosis].mean()
         table[f"% of {diagnosis} rows"] = (100 * share).round(1).to_numpy()
     return table[table["Blank rows"] > 0].sort_values("Blank rows", ascending=False, kind="stable")

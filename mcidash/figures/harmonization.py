@@ -21,6 +21,8 @@ _SYMBOLS = ["circle", "square", "triangle-up"]
 def colourings(cohort: Cohort) -> dict[str, pd.Series]:
     """The ways to colour the points, by title."""
     choices = {"Subject": cohort.subject, "Diagnosis": cohort.diagnosis}
+    if not cohort.labelled:
+        del choices["Diagnosis"]
     for name, values in cohort.attributes.items():
         choices[f"{name} (covariate)" if name in choices else name] = groups(values, cohort.subject)
     return choices

@@ -21,6 +21,7 @@ _VERDICTS = {
     "may lose": "May lower detection",
     "no signal": "Not clearly above chance",
     "keeps": "Keeps the diagnosis",
+    "untested": "No diagnosis to test",
 }
 _FINDINGS = {
     "distorts": "changed the markers by more than erasing them would",
@@ -28,6 +29,7 @@ _FINDINGS = {
     "may lose": "lowered detection, though perhaps by chance",
     "no signal": "leaves detection not clearly above chance",
     "keeps": "keeps the diagnosis",
+    "untested": "had no diagnosis to preserve, so it may have removed one along with the style",
 }
 SCORECARD_READING = (
     "Identified: conversations whose subject the best fresh classifier names, among people whom "
@@ -49,17 +51,18 @@ def verdict(card: pd.DataFrame, harmonizer: str) -> str:
     title = f"“{HARMONIZERS[harmonizer].full_title}”"
     if line.verdict == "no effect":
         return f"{title} found nothing to remove in this cohort, and left the markers alone."
-    words = [
-        f"{title} {_FINDINGS[line.verdict]}.",
-        f"Subject AUC with {CLASSIFIERS[line.classifier].title.lower()}: "
-        f"{line.auc_before:.2f} before, {line.auc:.2f} after.",
-    ]
+    words = [f"{title} {_FINDINGS[line.verdict]}."]
+    if "auc" in line:
+        classifier = CLASSIFIERS[line.classifier].title.lower()
+        words.append(
+            f"Subject AUC with {classifier}: {line.auc_before:.2f} before, {line.auc:.2f} after."
+        )
     if not math.isnan(line.identified_unseen):
         words.append(
             f"Unseen subjects identified: {before.identified_unseen:.0%} before, "
             f"{line.identified_unseen:.0%} after, {line.chance_unseen:.0%} by chance."
         )
-    if line.verdict != "keeps":
+    if line.verdict not in ("keeps", "untested"):
         words.append("A well-mixed map is then no sign of success.")
     if line.verdict in ("loses", "may lose") and not HARMONIZERS[harmonizer].needs_subjects:
         words.append(
@@ -89,7 +92,7 @@ def scorecard_table(card: pd.DataFrame) -> pd.DataFrame:
                 "Covariates left": explained(line) or NO_VALUE,
                 "Markers moved": f"{line.change:,.2f}\nerasing {line.erasing:,.2f}",
                 "AUC change": NO_VALUE
-                if before
+                if before or "auc" not in line
                 else difference(line.auc_change, line.auc_change_low, line.auc_change_high),
                 "Verdict": _VERDICTS.get(line.verdict, NO_VALUE),
             }
@@ -105,6 +108,8 @@ def strength_curves(cohort: Cohort, curve: pd.DataFrame, chosen: float) -> go.Fi
         ("chance", "Identified by chance", {"color": style.PALETTE[3], "dash": "dot", "width": 1}),
         ("change", "Markers moved", {"color": style.GREY, "dash": "dash"}),
     ):
+        if curve[column].isna().all():
+            continue
         mode = "lines" if column == "chance" else "lines+markers"
         figure.add_scatter(x=curve.strength, y=curve[column], name=name, line=line, mode=mode)
     figure.add_vline(

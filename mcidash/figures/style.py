@@ -74,7 +74,7 @@ def wrapped(value: str, width: int = 28, lines: int = 3) -> str:
 
 
 def class_colours(cohort: Cohort) -> dict[str, str]:
-    return dict(zip(cohort.class_names, PALETTE, strict=False))
+    return dict(zip(filter(None, cohort.class_names), PALETTE, strict=False))
 
 
 def colour(pipeline: Pipeline) -> str:

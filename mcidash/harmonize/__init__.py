@@ -10,7 +10,7 @@ HARMONIZERS = Registry(
         "Leaves the markers as they are. This is the “before” of every comparison.",
         "mcidash.harmonize.none",
         additive=True,
-        formally="no harmonization",
+        formally="",
     ),
     Method(
         "deep",

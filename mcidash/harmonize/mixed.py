@@ -20,6 +20,8 @@ def fit(stack: Sequence[Rows], context: FitContext) -> list[Params]:
 
 def apply(params: Params, rows: Rows) -> Array:
     subjects = BySubject(rows.subject)
+    if "weights" not in params:
+        return _subtract(params, rows, subjects, np.zeros(len(subjects.sizes)))
     scores = subjects.mean(squash.apply(params, rows.x)) @ params["weights"] - params["zero"]
     return _subtract(params, rows, subjects, scores)
 
@@ -50,18 +52,23 @@ def _share_left(params: Params, rows: Array) -> Array:
 
 
 def _fit_one(rows: Rows) -> Params:
-    assert rows.label is not None
     subjects = BySubject(rows.subject)
-    label, means = rows.label[subjects.first], subjects.mean(rows.x)
-    contrast = label / label.sum() - (1 - label) / (1 - label).sum()
+    means = subjects.mean(rows.x)
     deviations = subjects.deviations(rows.x, means)
     within = np.square(deviations).sum(axis=0, dtype=np.float64)
     between = np.maximum(means.var(axis=0, ddof=1) - within * np.mean(1 / subjects.sizes), 0)
     # With one row for everyone, an offset cannot be told from noise, and none is subtracted.
     ratio = between / np.maximum(within, 1e-12) if len(deviations) else np.zeros_like(between)
-    params = {"centre": means.mean(axis=0), "difference": contrast @ means, "ratio": ratio}
-    params["leeway"] = np.array([max(0, 1 - len(ratio) / len(label))])
-    return params | _fit_score(rows.x, subjects, label, contrast)
+    params = {"centre": means.mean(axis=0), "ratio": ratio}
+    params["leeway"] = np.array([max(0, 1 - len(ratio) / len(means))])
+    if rows.label is None:  # all of an offset is style
+        return params | {
+            "difference": np.zeros(len(ratio)),
+            "training_scores": np.zeros(len(means)),
+        }
+    label = rows.label[subjects.first]
+    contrast = label / label.sum() - (1 - label) / (1 - label).sum()
+    return params | {"difference": contrast @ means} | _fit_score(rows.x, subjects, label, contrast)
 
 
 def _fit_score(x: Array, subjects: BySubject, label: Array, contrast: Array) -> Params:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.provenance import check_made_alike
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers
 from mcidash.errors import InputError, listing
@@ -19,6 +20,7 @@ def harmonize_table(
     """Fit on the source, whose cohort is given, and harmonize the target. Also returns notes."""
     if missing := [name for name in cohort.markers if name not in target.main]:
         raise InputError(f"The table to harmonize lacks the markers {listing(missing)}.")
+    check_made_alike(cohort.made_with, target.main)
     method, notes = HARMONIZERS[harmonizer.method], []
     known, new = (
         pd.DataFrame({name: as_numbers(tables.main[name]) for name in cohort.markers})

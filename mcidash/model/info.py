@@ -36,6 +36,7 @@ class ModelInfo(BaseModel, frozen=True):
     # Of the log odds between one subject's single conversations. None if nobody had two.
     conversation_variance: float | None
     anchors: int  # subjects whose rows of the auxiliary table are among the parameters
+    made_with: str | None = None
 
     @property
     def pipeline(self) -> Pipeline:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mcidash.cohort.build import as_table
 from mcidash.cohort.cohort import SIMULATED_NOTE, is_simulated
+from mcidash.cohort.provenance import check_made_alike
 from mcidash.cohort.roles import propose_roles
 from mcidash.cohort.tables import Tables, all_columns
 from mcidash.errors import InputError, listing
@@ -57,6 +58,7 @@ class Model:
         one. `validate_all` also counts the subjects whose conversations the model was fitted on.
         """
         main, people = as_table(table, sheet), None if subjects is None else as_table(subjects)
+        check_made_alike(self.info.made_with, main)
         notes, subject = [], subject or self.info.columns.subject
         if subject is None:
             if (subject := propose_roles(main).subject) is None:

@@ -129,6 +129,7 @@ def fit_as_planned(
         held_out_share=share,
         conversation_variance=variance.mean() if len(variance) else None,
         anchors=len(steps[f"classifier:{pipeline.name}"].get("anchors", ())),
+        made_with=cohort.made_with,
     )
     return Model(info, fits)
 

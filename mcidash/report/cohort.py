@@ -53,5 +53,7 @@ def flow(analysis: Analysis) -> Flow:
 
 def _who(cohort: Cohort) -> str:
     counts = np.bincount(cohort.subject_labels)
+    if not cohort.labelled:
+        return f"{counts.sum():,} subjects"
     classes = ", ".join(f"{counts[i]:,} {cohort.class_names[i]}" for i in (1, 0))
     return f"{counts.sum():,} subjects ({classes})"

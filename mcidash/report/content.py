@@ -34,6 +34,13 @@ _TOP = 10
 
 
 def sections(analysis: Analysis) -> Sections:
+    if not analysis.cohort.labelled:
+        return {
+            "Summary": [Text("The cohort has no diagnoses."), *_harmonization(analysis)],
+            "Cohort": list(cohort.section(analysis)),
+            "Methods": list(methods.section(analysis)),
+            "How to reproduce this": list(provenance.section(analysis)),
+        }
     two = analysis.modalities is not None
     parts = {
         "Summary": _verdict(analysis) if two else _summary(analysis),

@@ -26,26 +26,32 @@ _ANALYSIS = (
 def section(analysis: Analysis) -> Blocks:
     yield Text(_design(analysis))
     yield Text(_pipelines(analysis))
-    yield Text(_ANALYSIS + ("" if analysis.modalities else f" {_explanations(analysis)}"))
+    if analysis.cohort.labelled:
+        yield Text(_ANALYSIS + ("" if analysis.modalities else f" {_explanations(analysis)}"))
 
 
 def _design(analysis: Analysis) -> str:
     cohort, settings, info = analysis.cohort, analysis.settings, analysis.info
     rows, markers = cohort.markers.shape
-    held = "the subjects in both tables" if analysis.modalities else "the subjects"
+    held = "a fifth of the subjects" + " of each diagnosis" * cohort.labelled
+    if analysis.modalities:
+        held = "some subjects of each diagnosis who were in both tables"
     words = [
         f"We analysed {rows:,} conversations of {len(cohort.subject_labels):,} "
         f"{'simulated ' * cohort.simulated}subjects, each with {markers:,} markers, using mcidash "
         f"{info.versions['mcidash']}.",
-        f"The outcome was “{cohort.positive}” against “{cohort.negative}”.",
+        f"Markers were made with {cohort.made_with}." if cohort.made_with else "",
+        f"The outcome was “{cohort.positive}” against “{cohort.negative}”." * cohort.labelled,
         f"Covariates were {in_words(cohort.covariates)}." if len(cohort.covariates.columns) else "",
         f"Sites came from “{cohort.site}”." if cohort.site else "",
         f"In each of {settings.splits:,} random splits (seed {settings.seed}), "
-        f"{'some' if analysis.modalities else 'a fifth'} of {held} of each diagnosis were held "
-        "out with all their conversations.",
-        "Median imputation, standardization, harmonization and classification were fitted on the "
-        "training subjects alone.",
-        "" if analysis.modalities else "Classes were neither resampled nor reweighted.",
+        f"{held} were held out with all their conversations.",
+        "Every step, from median imputation and standardization on, was fitted on the training "
+        "subjects alone.",
+        "With no diagnoses, the harmonizers preserved none." * (not cohort.labelled),
+        ""
+        if analysis.modalities or not cohort.labelled
+        else "Classes were neither resampled nor reweighted.",
     ]
     return " ".join(filter(None, words))
 
@@ -55,7 +61,7 @@ def _pipelines(analysis: Analysis) -> str:
     words = [f"We compared these pipelines: {'; '.join(analysis.titles.values())}."]
     if len(settings.pipelines) == 1:
         words = [f"We evaluated one pipeline: {analysis.titles[settings.lead.name]}."]
-    words += [_method(analysis, method) for method in settings.methods if method.name != "none"]
+    words += [_method(analysis, method) for method in settings.methods if method.formally]
     if {WITH_MARKERS, WITHOUT_MARKERS} <= set(settings.titles):
         words.append("The two with covariates show what the markers add to them.")
     return " ".join([*words, *([_CROSSMODAL] if analysis.modalities else [])])

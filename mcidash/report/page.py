@@ -32,7 +32,9 @@ def render(analysis: Analysis, sections: Sections) -> bytes:
     }
     origin = analysis.info.origin
     page = environment.get_template("report.html").render(
-        title=f"Detecting {analysis.cohort.class_names[1]}",
+        title=f"Detecting {impaired}"
+        if (impaired := analysis.cohort.class_names[1])
+        else "Harmonization",
         source=[*([origin.table.name] if origin else []), analysis.info.name],
         created=analysis.info.created,
         simulated=SIMULATED_NOTE if analysis.cohort.simulated else "",

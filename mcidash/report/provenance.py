@@ -72,6 +72,7 @@ def command(analysis: Analysis) -> str:
     ]
     words = (w for name, value in flags if value not in (None, "") for w in (f"--{name}", value))
     name = "crossmodal" if analysis.modalities else "evaluate"
+    paths += ["--no-diagnosis"] * (not analysis.cohort.labelled)
     return shlex.join(["mcidash", name, *paths, *map(str, words)])
 
 
@@ -94,7 +95,8 @@ def _pipelines(analysis: Analysis) -> Iterator[Flag]:
             left = [pipeline for pipeline in left if pipeline not in own]
             yield "preset", name
     yield from dict.fromkeys(("harmonizer", pipeline.harmonizer) for pipeline in left)
-    yield from dict.fromkeys(("classifier", pipeline.classifier) for pipeline in left)
+    if analysis.cohort.labelled:
+        yield from dict.fromkeys(("classifier", pipeline.classifier) for pipeline in left)
 
 
 def _crossmodal(analysis: Analysis, origin: Origin) -> Iterator[Flag]:

@@ -137,6 +137,8 @@ class Analysis:
 
     def scored(self) -> Tables:
         """What needs only the predictions, by the name of its CSV file."""
+        if not self.cohort.labelled:
+            return
         yield "predictions", self.predictions
         yield "metrics", self.metrics
         yield "comparisons", self.comparisons
@@ -150,6 +152,11 @@ class Analysis:
         if self.modalities:
             yield from ((name, self.inspection(name)) for name in ready)
             return
+        for name in ("identification", "scorecard", "strengths", "losses", "tsne-all"):
+            if name in ready:
+                yield name.removesuffix("-all"), self.inspection(name)
+        if not self.cohort.labelled:
+            return
         yield "subject_risks", self.subjects
         yield "subgroups", self.subgroups(self.settings.pipelines)
         decisions = {p.name: self.decisions(p.name) for p in self.settings.pipelines}
@@ -160,9 +167,6 @@ class Analysis:
                 yield "importance" + f"_by_{by}" * (by != "marker"), self.importance(by)
         if parts := [self.shap(p) for p in self.settings.explained if shap_inspection(p) in ready]:
             yield "shap_values", pd.concat(parts)
-        for name in ("identification", "scorecard", "strengths", "losses", "tsne-all"):
-            if name in ready:
-                yield name.removesuffix("-all"), self.inspection(name)
 
 
 def shap_inspection(pipeline: Pipeline) -> str:

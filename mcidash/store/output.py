@@ -63,6 +63,8 @@ def evaluate_into(
     """Evaluate, or resume the same evaluation, and return the tables written."""
     if permutations is not None:
         refits.check_permutations(permutations)
+    if permutations or learning_curve:
+        cohort.require_labels()
     run = _claim(folder, cohort, settings, origin, overwrite)
     written: dict[str, pd.DataFrame] = {}
     write = partial(_write, folder, written)
@@ -81,7 +83,7 @@ def evaluate_into(
         analysis = Analysis(run)
         write(analysis.scored())
         _write_lines(folder / "notes.txt", cohort.notes)
-        if inspect:
+        if inspect or not cohort.labelled:
             work.inspect(run, report)
             write(analysis.inspected())
         if learning_curve:

@@ -36,6 +36,7 @@ INSPECTIONS = {
     "strengths": "Trying other strengths",
     "tsne-all": "Mapping all conversations",
 }
+_NEED_DIAGNOSES = ("importance", "shap-exact", "families", "clusters", "shap-sampled")
 CROSSMODAL_INSPECTIONS = {
     "aligner": "Testing the aligner",
     "rankings": "Ranking the markers",
@@ -69,6 +70,7 @@ class RunInfo(Stored):
     cuts: dict[str, list[float]] = Field(default_factory=dict)  # the user's bands, by covariate
     auxiliary_notes: tuple[str, ...] = ()
     origin: Origin | None = None
+    made_with: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ class Run:
             notes=cohort.notes,
             auxiliary_notes=auxiliary.notes if auxiliary else (),
             origin=origin,
+            made_with=cohort.made_with,
         )
         save(folder / "run.json", info)
         return cls(folder)
@@ -118,7 +121,10 @@ class Run:
 
     @property
     def inspections(self) -> dict[str, str]:
-        return CROSSMODAL_INSPECTIONS if self.is_crossmodal else INSPECTIONS
+        if self.is_crossmodal:
+            return CROSSMODAL_INSPECTIONS
+        left_out = () if self.info().positive else _NEED_DIAGNOSES
+        return {name: stage for name, stage in INSPECTIONS.items() if name not in left_out}
 
     def exists(self) -> bool:
         return (self.folder / "run.json").is_file()
@@ -209,5 +215,5 @@ def _read_cohort(path: Path, info: RunInfo, site: str | None, notes: tuple[str, 
         names = [name for name in table if name.startswith(prefix)]
         return table[names].rename(columns=lambda name: name.removeprefix(prefix))
 
-    described = (site, info.positive, info.negative, notes)
+    described = (site, info.positive, info.negative, notes, info.made_with)
     return Cohort(part("marker:"), table.subject, table.label, part("attribute:"), *described)

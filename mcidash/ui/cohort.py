@@ -26,13 +26,13 @@ def review(study: Study) -> None:
         f"{len(cohort.subject_labels):,} subjects",
         f"{rows:,} conversations",
         f"{markers:,} markers",
-        f'"{cohort.positive}" is impaired',
+        f'"{cohort.positive}" is impaired' if cohort.labelled else "no diagnoses",
     )
     with st.container(horizontal=True):
         train = st.button(
             "Go to Train" if info.confirmed else "Confirm and go to Train", type="primary"
         )
-        second = st.button(
+        second = cohort.labelled and st.button(
             "Add MRI or other markers" if info.auxiliary is None else "Go to Crossmodal"
         )
     if train or second:

@@ -38,7 +38,11 @@ def offer(shown: Shown) -> None:
         _prepared(
             shown, f"figures_{ids}", "figures (SVG and PNG)", make(".zip"), f"{prefix}figures.zip"
         )
-    if not shown.run.is_crossmodal and shown.settings.harmonizers != ["none"]:
+    if (
+        shown.cohort.labelled
+        and not shown.run.is_crossmodal
+        and shown.settings.harmonizers != ["none"]
+    ):
         with st.expander("The harmonized table"):
             _harmonized(shown, prefix)
 

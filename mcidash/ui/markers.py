@@ -1,5 +1,7 @@
 """The views of the Markers page."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -83,8 +85,7 @@ def _one_marker(shown: Shown) -> None:
         shap = shown.analysis.shap(pipeline) if ready else None
         order = cohort.markers.columns if shap is None else shapley.ranking(shap).index
         marker = results.pick_marker(shown, list(order))
-    if known := recognize(list(cohort.markers)).get(marker):
-        st.markdown(f"**{plain(known.title)}** ({known.family.lower()}). {known.definition}")
+    _define(shown, marker)
     left, right = st.columns([2, 3], gap="large")
     with left:
         show.chart(figures.by_diagnosis(cohort, marker), "by-diagnosis")
@@ -92,6 +93,17 @@ def _one_marker(shown: Shown) -> None:
         show.chart(figures.by_subject(cohort, marker), "by-subject")
     if shown.has(shap_inspection(pipeline), "Its effect on the risk"):
         show.chart(shapley.dependence(cohort, shap, marker), "dependence")
+
+
+def _between_subjects(shown: Shown) -> None:
+    marker = results.pick_marker(shown, list(shown.cohort.markers))
+    _define(shown, marker)
+    show.chart(figures.by_subject(shown.cohort, marker), "by-subject")
+
+
+def _define(shown: Shown, marker: str) -> None:
+    if known := recognize(list(shown.cohort.markers)).get(marker):
+        st.markdown(f"**{plain(known.title)}** ({known.family.lower()}). {plain(known.definition)}")
 
 
 def _glossary(shown: Shown) -> None:
@@ -114,10 +126,13 @@ def _pick_count() -> int:
     return st.number_input("How many", 1, 50, 10, 5, key="top", width=130, persist_state="session")
 
 
-VIEWS = {
-    "Importance": _importance,
-    "Before and after": _before_and_after,
-    "Direction (SHAP)": _direction,
-    "One marker": _one_marker,
-    "Glossary": _glossary,
-}
+def views(shown: Shown) -> dict[str, Callable[[Shown], None]]:
+    if not shown.cohort.labelled:
+        return {"One marker": _between_subjects, "Glossary": _glossary}
+    return {
+        "Importance": _importance,
+        "Before and after": _before_and_after,
+        "Direction (SHAP)": _direction,
+        "One marker": _one_marker,
+        "Glossary": _glossary,
+    }

@@ -66,6 +66,8 @@ def _opened(*, lead: bool) -> Model | None:
 
 
 def _fitted(study: Study) -> Model | None:
+    if study.info().roles.no_diagnosis:
+        session.lead_to("Cohort", "A model needs diagnoses to learn, and this cohort has none.")
     if not (candidates := _candidates(study)):
         session.lead_to("Cohort", "Confirm the column roles first.")
     title = st.selectbox(
@@ -101,7 +103,7 @@ def _candidates(study: Study) -> dict[str, _Candidate]:
     """By title: the recommended pipeline, then those of the open runs with the runs' options."""
     found, info = {}, study.info()
     for crossmodal in (False, True):
-        if (run := session.current(crossmodal=crossmodal)[1]) is None:
+        if (run := session.current(crossmodal=crossmodal)[1]) is None or not run.info().positive:
             continue
         data = cached.run_modalities(run) if crossmodal else cached.run_cohort(run)
         about = run.info()

@@ -58,7 +58,7 @@ def heading(study: Study, run: Run) -> Shown:
     return Shown(study, run, cohort, info.settings, status)
 
 
-def open_run() -> Shown:
+def open_run(*, needs_diagnoses: bool = True) -> Shown:
     """The run to show. With none, or none of its splits finished, the page ends here."""
     study, run = session.current()
     if study is None:
@@ -66,6 +66,8 @@ def open_run() -> Shown:
     if run is None:
         session.lead_to("Train", "Nothing has been trained on this cohort yet.")
     shown = heading(study, run)
+    if needs_diagnoses and not shown.cohort.labelled:
+        session.lead_to("Harmonization", "This page needs diagnoses, and this run has none.")
     if not shown.status.splits:
         st.info("Results appear here as the first splits finish.")
         st.stop()

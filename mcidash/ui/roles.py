@@ -17,6 +17,7 @@ from mcidash.ui.text import plain
 
 Choice = str | tuple[str, ...] | None
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
+_WHICH_DIAGNOSIS = "Choose the diagnosis column, or add the table that has it."
 
 
 def editor(study: Study) -> Cohort | None:
@@ -34,11 +35,20 @@ def editor(study: Study) -> Cohort | None:
     roles = info.roles
     unanswered = {
         "Choose the column that says which subject a row belongs to.": roles.subject,
-        "Choose the diagnosis column, or add the table that has it.": roles.label,
-        "Choose which diagnosis means impaired. In some studies 1 means normal.": roles.positive,
+        _WHICH_DIAGNOSIS: roles.label or roles.no_diagnosis,
+        "Choose which diagnosis means impaired. In some studies 1 means normal.": roles.positive
+        or roles.no_diagnosis,
     }
-    if question := next((text for text, answer in unanswered.items() if answer is None), None):
+    if question := next((text for text, answer in unanswered.items() if not answer), None):
         st.info(question)
+        if question == _WHICH_DIAGNOSIS:
+            st.button(
+                "Go on without diagnoses",
+                on_click=unless_deleted(
+                    study.set_roles, roles.model_copy(update={"no_diagnosis": True})
+                ),
+                help="You can then compare harmonizers and see the markers, but detect nothing.",
+            )
         return None
     try:
         cohort, objections = cached.study_cohort(study, roles)
@@ -73,11 +83,11 @@ def pick_role(
 
 
 def _changed(study: Study, role: str, value: Choice) -> None:
-    changes = {role: value}
+    changes: dict[str, object] = {role: value}
     roles = study.info().roles
     if role == "label":
         values = levels(value, *cached.tables(study)) if isinstance(value, str) else []
-        changes["positive"] = propose_positive(values)
+        changes |= {"positive": propose_positive(values), "no_diagnosis": False}
     if role not in ("positive", "keep"):  # a column has one role, so it leaves its old one
         taken = value if isinstance(value, tuple) else (value,)
         for other in {"subject", "label", "site", "covariates", "exclude"} - {role}:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mcidash.classify import CLASSIFIERS, RECIPES
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.presets import PRESETS, WITHOUT_MARKERS, methods_of, pipelines_for
+from mcidash.evaluate.presets import PRESETS, WITHOUT_MARKERS, alone, methods_of, pipelines_for
 from mcidash.evaluate.settings import MAX_SPLITS, plan
 from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import Method, Option, OptionValue, Registry, hiding
@@ -14,6 +14,7 @@ from mcidash.ui import cached, session, show
 from mcidash.ui.router import PAGES
 from mcidash.ui.text import plain
 
+_SPLITS_FOR_SCORECARD = 10
 _PRESELECTED = {"recommended", "covariates", "none", "deep", "mixed", "logistic"}
 
 
@@ -30,23 +31,21 @@ def form(study: Study) -> None:
             "Splits",
             1,
             MAX_SPLITS,
-            100,
+            100 if cohort.labelled else _SPLITS_FOR_SCORECARD,
             help="Each split holds out a fifth of each diagnosis's subjects to test on.",
-            key="splits",
+            key="splits" if cohort.labelled else "scorecard_splits",
             persist_state="session",
         )
         device_slot, button_slot = st.container(), st.container()
     with st.expander("Expert settings"):
-        left, right = st.columns(2, gap="large")
-        with left:
-            st.subheader("Classifiers", anchor=False, help="Each is paired with each harmonizer.")
-            classifiers = _pick(study, cohort, CLASSIFIERS)
-        with right:
-            presets = _pick_presets(study, cohort)
-            harmonizers += _hiding_covariates(study, cohort, harmonizers)
-        if not (harmonizers and classifiers):
-            harmonizers, classifiers = [], []
-        chosen = pipelines_for(list(cohort.covariates), harmonizers, classifiers, presets)
+        classifiers, presets = _pick_classifiers(study, cohort) if cohort.labelled else ([], [])
+        harmonizers += _hiding_covariates(study, cohort, harmonizers)
+        if not cohort.labelled:
+            chosen = [alone(name) for name in harmonizers]
+        else:
+            if not (harmonizers and classifiers):
+                harmonizers, classifiers = [], []
+            chosen = pipelines_for(list(cohort.covariates), harmonizers, classifiers, presets)
         seed = st.number_input("Seed", 0, key="seed", persist_state="session", width=200)
         options = {method.name: method_options(method) for method in methods_of(chosen)}
     # Last, because looking for a GPU loads torch and the rest of the page need not wait for it.
@@ -75,7 +74,17 @@ def form(study: Study) -> None:
             options=options,
         )
         session.choose(study, study.start_run(cohort, settings, study.next_run_name()))
-        st.switch_page(PAGES["Summary"])
+        st.switch_page(PAGES["Summary" if cohort.labelled else "Harmonization"])
+
+
+def _pick_classifiers(study: Study, cohort: Cohort) -> tuple[list[str], list[str]]:
+    """And the presets."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Classifiers", anchor=False, help="Each is paired with each harmonizer.")
+        classifiers = _pick(study, cohort, CLASSIFIERS)
+    with right:
+        return classifiers, _pick_presets(study, cohort)
 
 
 def _pick(study: Study, cohort: Cohort, registry: Registry) -> list[str]:
