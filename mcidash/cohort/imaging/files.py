@@ -1,45 +1,27 @@
-"""The files worth reading among those given, in folders and in zips. Nothing is extracted."""
+"""The imaging files worth reading among those given, in folders and in zips."""
 
 import io
-import lzma
-import os
 import re
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, NamedTuple
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipFile
 
+from mcidash.cohort.files import CLUTTER, TABLE_SUFFIXES, File, in_memory, members, open_zip, walk
 from mcidash.cohort.read import MAX_MEGABYTES
 from mcidash.errors import InputError
 
+__all__ = ["TABLE_SUFFIXES", "File", "Selection", "in_memory", "is_own_stats", "on_disk"]
+
 MAX_FILES = 1_000_000  # FreeSurfer writes some 400 for each subject
 MAX_DEPTH = 3  # of zips within zips
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
 
 _TEXT_SUFFIXES = (".txt", ".table", ".tab", ".dat", ".data")
 _IMAGE_SUFFIXES = (".mgz", ".mgh", ".nii", ".gz", ".annot", ".ctab", ".png", ".mat", ".npy", ".tck")
-_CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|fsaverage\w*|[lr]h\.EC_average|Thumbs\.db")
+_CLUTTER = re.compile(rf"{CLUTTER.pattern}|fsaverage\w*|[lr]h\.EC_average")
 _WORKING = {"mri", "surf", "label", "scripts", "stats", "tmp", "touch", "trash", "bem", "xhemi"}
 _OWN_STATS = re.compile(r"aseg\.stats|[lr]h\.aparc[^ /]*\.stats")
-_ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
-
-
-class File(NamedTuple):
-    path: str  # with forward slashes; its folders may name the subject
-    name: str  # for messages
-    open: Callable[[], BinaryIO]
-    size: Callable[[], int]
-    chosen: bool = False  # picked by the user, rather than found in a folder or a zip
-
-    def read(self, size: int | None = None) -> bytes:
-        try:
-            with self.open() as stream:
-                return stream.read(self.size() if size is None else size)
-        except OSError as error:
-            raise _unopened(self.name, error) from error
 
 
 def is_own_stats(path: str) -> bool:
@@ -48,36 +30,8 @@ def is_own_stats(path: str) -> bool:
     return f"/{folder}".endswith("/stats") and _OWN_STATS.fullmatch(name) is not None
 
 
-def _open(path: str) -> BinaryIO:
-    return Path(path).open("rb")
-
-
 def on_disk(paths: Sequence[str | Path]) -> Iterator[File]:
-    def file(path: str, name: str, chosen: bool = False) -> File:
-        posix, name = path.replace(os.sep, "/"), name.replace(os.sep, "/")
-        return File(posix, name, partial(_open, path), partial(os.path.getsize, path), chosen)
-
-    for given in paths:
-        top = os.path.abspath(given)  # noqa: PTH100 (a link's own name is the subject's)
-        if not Path(top).is_dir():
-            yield file(top, str(given), chosen=True)
-            continue
-        visited, start = set(), len(str(Path(top).parent).rstrip(os.sep)) + 1
-        for folder, folders, names in os.walk(top, onerror=_refuse_folder, followlinks=True):
-            status = Path(folder).stat()
-            if (identity := (status.st_dev, status.st_ino or folder)) in visited:
-                folders.clear()
-                continue
-            visited.add(identity)
-            folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
-            for name in names:
-                yield file(folder + os.sep + name, folder[start:] + os.sep + name)
-
-
-def in_memory(files: Sequence[tuple[str, bytes]]) -> Iterator[File]:
-    for name, data in files:
-        path = name.replace("\\", "/")
-        yield File(path, name, partial(io.BytesIO, data), data.__len__, chosen="/" not in path)
+    return walk(paths, _CLUTTER)
 
 
 class Selection:
@@ -121,7 +75,7 @@ class Selection:
             archive = self._archive(file, depth)
             # A workbook is a zip too.
             if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                self._add(_members(archive, file), depth + 1)
+                self._add(members(archive, file), depth + 1)
                 return
         if not depth:
             self._spend(file)
@@ -139,31 +93,7 @@ class Selection:
         if depth >= MAX_DEPTH:
             raise InputError(f'"{file.name}" lies inside too many other zips. Unpack it first.')
         stream = io.BytesIO(file.read()) if depth else self._stack.enter_context(file.open())
-        try:
-            return self._stack.enter_context(ZipFile(stream))
-        except (*_ZIP_ERRORS, NotImplementedError) as error:
-            raise _damaged(file.name) from error
-
-
-def _members(archive: ZipFile, parent: File) -> Iterator[File]:
-    def unpack(member: ZipInfo, name: str) -> BinaryIO:
-        try:
-            with archive.open(member) as stream:
-                return io.BytesIO(stream.read(member.file_size + 1))
-        except RuntimeError as error:
-            raise InputError(
-                f'"{name}" needs a password, or is compressed in an unusual way. Unpack the zip '
-                "and give its files."
-            ) from error
-        except _ZIP_ERRORS as error:
-            raise _damaged(name) from error
-
-    for member in archive.infolist():
-        inner = member.filename.replace("\\", "/")
-        if inner and not inner.endswith("/"):
-            name = f"{parent.name}/{inner}"
-            size = member.file_size.__int__
-            yield File(f"{parent.path}/{inner}", name, partial(unpack, member, name), size)
+        return self._stack.enter_context(open_zip(stream, file.name))
 
 
 def _working_folders(files: Sequence[File]) -> dict[str, bool]:
@@ -188,15 +118,3 @@ def _may_hold_markers(name: str, chosen: bool) -> bool:
         return True
     telling = re.search(r"aparc|aseg|matrix|connectome", name) is not None
     return (chosen or telling) and PurePosixPath(name).suffix not in _IMAGE_SUFFIXES
-
-
-def _unopened(name: str, error: OSError) -> InputError:
-    return InputError(f'Cannot open "{name}": {error.strerror}.')
-
-
-def _refuse_folder(error: OSError) -> None:
-    raise _unopened(error.filename, error) from error
-
-
-def _damaged(name: str) -> InputError:
-    return InputError(f'"{name}" is damaged or cut short. Copy or download it again.')
