@@ -1,0 +1,52 @@
+"""CHAT, the format of TalkBank and DementiaBank."""
+
+import re
+
+import pylangacq
+
+from mcidash.errors import InputError
+from mcidash.transcripts.read.speech import cleaned
+from mcidash.transcripts.transcript import Transcript, Utterance
+
+# pylangacq's audible form keeps parts of these codes, and would read "do(n't)" as "do".
+_BEFORE = [
+    (re.compile(r"&[=*{}][^\s>\]]*|\[x \d{3,}\]"), ""),
+    (re.compile(r"\(([^\W\d_]+(?:'[^\W\d_]+)?|'[^\W\d_]+)\)"), r"\1"),
+    (re.compile(r"^(@ID:(?:[^|\n]*\|){3}\d+)\|", re.MULTILINE), r"\1;|"),  # an age in whole years
+]
+_AFTER = [
+    (re.compile(r'(?<!\S)\+[/."!^=]*([.?!])(?!\S)'), r"\1"),  # trailing off, interruptions
+    (re.compile(r"[‡„]"), ","),
+    (re.compile(r"[+_~]"), " "),
+    (re.compile(r"[^\w\s'’,.?!\u0300-\u036f-]|[\u02c8\u02cc\u02d0]"), ""),  # prosody
+]
+_BULLET = re.compile(r"[\x15•·](?:%\w+:\"[^\"\n]*\"_)?(\d{1,12})_(\d{1,12})-?[\x15•·]")
+
+
+def read(text: str, name: str) -> Transcript:
+    if not re.search(r"^\*\S+:", text, re.MULTILINE):
+        raise InputError('It has no line of speech as CHAT writes them, such as "*PAR: hello ."')
+    if "@Begin" in text and "@End" not in text:
+        raise InputError('It has no "@End" line, so it may be cut short.')
+    text = _BULLET.sub("\x15\\1_\\2\x15", text)
+    chat = pylangacq.CHAT.from_strs(
+        [_rewritten(text, _BEFORE)], parallel=False, strict=False, mor_tier=None, gra_tier=None
+    )
+    utterances = []
+    for line in chat.utterances():
+        if line.participant and line.audible and line.tiers:
+            bullets = _BULLET.findall(line.tiers[line.participant])
+            times = (int(bullets[0][0]) / 1000, int(bullets[-1][1]) / 1000) if bullets else ()
+            utterances.append(Utterance(line.participant, _rewritten(line.audible, _AFTER), *times))
+    about = {}
+    for person in chat.participants():
+        age = person.age and str(person.age.years)
+        facts = {"role": person.role, "age": age, "sex": person.sex, "group": person.group}
+        about[person.code] = {fact: value for fact, value in facts.items() if value}
+    return Transcript(name, cleaned(utterances), about)
+
+
+def _rewritten(text: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
+    for pattern, replacement in rules:
+        text = pattern.sub(replacement, text)
+    return text

@@ -1,0 +1,178 @@
+"""Lines of text, with or without speakers' labels, as utterances. The lists are model-written."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mcidash.transcripts.read.labels import NO_LABEL, UNNAMED, is_numbered, part_of
+from mcidash.transcripts.read.speech import CLOCK, cleaned, seconds, spoken
+from mcidash.transcripts.transcript import Utterance
+
+
+class Line(NamedTuple):
+    text: str
+    start: float | None = None
+    end: float | None = None
+    speaker: str | None = None
+    wrapped: bool = False  # a later line of one subtitle
+
+
+_STAMP = rf"[\[(]?(?P<start>{CLOCK})(?:\s*(?:-->|[-–\t])\s*(?P<end>{CLOCK}))?[\])]?"
+_NAME = r"(?P<name>[^\W_][^:\t\[\]?!]{0,49}?)"
+_SAID = r"\s*(?P<text>.*)"
+_COLON = r"(?:\*\*)? ?(?::(?!//|(?<=\d:)\d\d)(?:\*\*)?|\t)"
+_LAYOUTS = [
+    re.compile(rf"(?:>>\s*|[-–—]\s*|\*\*?|\d+(?:[.)]\s+|\t(?=[^\t]+\t)))?{layout}")
+    for layout in (
+        rf"{_STAMP}[\s-]+{_NAME}{_COLON}{_SAID}",
+        rf"{_NAME}:?\s+{_STAMP}(?::|\t|$|(?<=[\])])){_SAID}",
+        rf"\[{_NAME}\]\s+{_STAMP}{_SAID}",
+        rf"{_NAME}{_COLON}{_SAID}",
+        rf"\[{_NAME}\]:{_SAID}",
+    )
+]
+# Ordinary speech and events have these shapes too, so the label must be beyond doubt.
+_LOOSE_LAYOUTS = [
+    re.compile(rf"(?:{_STAMP}\s+)?{layout}")
+    for layout in (rf"[\[(]{_NAME}[\])]{_SAID}", rf"{_NAME}\s[-–—]\s{_SAID}", _NAME)
+]
+_TIMED = re.compile(rf"{_STAMP}(?:$|\t|(?<=[\])])|(?<=:\d\d:\d\d)\s){_SAID}")
+_BLANKS = re.compile(r"\s+")
+_TURN_MARK = re.compile(r">>|[-–—]\s*[^\W\d]")
+_FINISHED = re.compile(r"[.?!][\"']?$")
+_SENTENCE_END = re.compile(r"[.?!](?!\w)")
+_HEADING = re.compile(
+    r"(?:[\w-]+ )?(?:date|time|duration|length|location|place|site|title|id|number|file|filename"
+    r"|name|age|sex|gender|diagnosis|group|notes?|comments?|transcriber|transcribed by|speakers"
+    r"|participants|attendees|keywords|study|project|session|visit|task|recording|transcript)",
+    re.IGNORECASE,
+)
+_BOILERPLATE = re.compile(
+    r".{1,60} (?:started|stopped) transcription|transcribed by .{1,60}|page \d+(?: of \d+)?"
+    r"|\W*end of (?:the )?(?:transcript|recording|interview|audio|file)\W*",
+    re.IGNORECASE,
+)
+_ORDINARY = re.compile(
+    r"\b(?:i|you|he|she|it|we|they|my|the|this|that|there|here|what|is|was|are|were|and|but|or"
+    r"|at|to|of|in|on|about|around|until|by|like|then|now|said|says|say|asked|told|thought|goes"
+    r"|look|listen|well|okay|ok|yes|yeah|no|oh|um|uh|right|anyway|remember|honestly|actually"
+    r"|first|second|third|next|finally|one|two|three|things?|example|problem|reason|step"
+    r"|today|yesterday|morning|evening|breakfast|lunch|dinner|\w{3,6}day)\b",
+    re.IGNORECASE,
+)
+_WORDS_PER_SENTENCE = 60  # text with fewer full stops than this is taken to be unpunctuated
+
+
+def utterances(lines: Sequence[Line]) -> tuple[Utterance, ...]:
+    """A line with no label continues the speaker before it."""
+    lines = [line._replace(text=_BLANKS.sub(_one_blank, line.text).strip()) for line in lines]
+    lines = [line for line in lines if line.text and not _BOILERPLATE.fullmatch(line.text)]
+    turns = list(_turns(_labelled(lines)))
+    # What comes before the first label is a title, unless it is most of the text.
+    opening = sum(len(turn.text) for turn, _ in turns if turn.speaker == NO_LABEL)
+    if 2 * opening < sum(len(turn.text) for turn, _ in turns):
+        turns = [(turn, wrapped) for turn, wrapped in turns if turn.speaker != NO_LABEL]
+    elif sum(bool(_TURN_MARK.match(turn.text)) for turn, _ in turns) > 1:
+        turns = [
+            (turn._replace(speaker=UNNAMED) if turn.speaker == NO_LABEL else turn, wrapped)
+            for turn, wrapped in turns
+        ]
+    return cleaned(_sentences(turns))
+
+
+def _one_blank(blanks: re.Match[str]) -> str:
+    return "\t" if "\t" in blanks[0] else " "
+
+
+def _is_certain(name: str) -> bool:
+    return part_of(name) is not None or is_numbered(name)
+
+
+def _may_be_name(name: str) -> bool:
+    words = re.sub(r"\(.*\)", "", name).split()
+    return len(name) == 1 or (len(words) <= 5 and not _ORDINARY.search(" ".join(words)))
+
+
+def _candidate(line: Line, after_time: bool) -> Line | None:
+    """The line as it reads if it begins with a label."""
+
+    def split(found: re.Match[str]) -> Line:
+        fields = found.groupdict("")
+        start, end = seconds(fields.get("start", "")), seconds(fields.get("end", ""))
+        times = (line.start, line.end) if start is None else (start, end)
+        return Line(fields.get("text", ""), *times, " ".join(fields["name"].split()))
+
+    text = line.text
+    for found in filter(None, (layout.fullmatch(text) for layout in _LAYOUTS)):
+        name = found["name"]
+        if _is_certain(name) or _may_be_name(name) or _HEADING.fullmatch(name):
+            return split(found)
+    for found in filter(None, (layout.fullmatch(text) for layout in _LOOSE_LAYOUTS)):
+        name = found["name"]
+        bare = name[0].isupper() and name[-1] not in ".,"
+        named = (after_time or found["start"]) and name.istitle() and _may_be_name(name)
+        if bare and (_is_certain(name) or (named and text.endswith(name))):
+            return split(found)
+    return None
+
+
+def _labelled(lines: list[Line]) -> list[Line]:
+    """Take off the labels. One that is no known role must recur, or stand where labels do."""
+    candidates = [
+        None if line.speaker else _candidate(line, re.fullmatch(_STAMP, above.text) is not None)
+        for above, line in pairwise([Line(""), *lines])
+    ]
+    names = [found.speaker if found and found.speaker else "" for found in candidates]
+    counts = Counter(name.casefold() for name in names if name and not _HEADING.fullmatch(name))
+    sure = {name for name in names if counts[name.casefold()] > 1 or _is_certain(name)}
+    has_labels = bool(sure) or counts.total() > len(lines) / 2
+    has_labels |= any(found and not found.text and found.start is not None for found in candidates)
+    result, spelling = [], dict[str, str]()
+    for line, found, name in zip(lines, candidates, names, strict=True):
+        if found and _HEADING.fullmatch(name) and name[0].isupper() and name not in sure:
+            continue
+        if found and (name in sure or (has_labels and _is_titled(name))):
+            result.append(found._replace(speaker=spelling.setdefault(name.casefold(), name)))
+        else:
+            result.append(line)
+    return result
+
+
+def _is_titled(name: str) -> bool:
+    words = re.sub(r"\(.*\)", "", name).split()
+    return bool(words) and not (words[0].islower() or words[-1].islower())
+
+
+def _turns(lines: list[Line]) -> Iterator[tuple[Utterance, bool]]:
+    """Each line of speech, with the speaker and time that the lines above it give."""
+    speaker, start, end = NO_LABEL, None, None
+    for line in lines:
+        speaker, text = line.speaker or speaker, line.text
+        if line.start is not None:
+            start, end = line.start, line.end
+        elif timed := _TIMED.fullmatch(text):
+            text, start, end = timed["text"], seconds(timed["start"]), seconds(timed["end"] or "")
+        if text:
+            yield Utterance(speaker, text, start, end), line.wrapped and not line.speaker
+            start = end = None
+
+
+def _sentences(turns: list[tuple[Utterance, bool]]) -> Iterator[Utterance]:
+    """Join the lines that a subtitle or a margin has cut in the middle of a sentence."""
+    texts = [spoken(turn.text) for turn, _ in turns]
+    whole = " ".join(texts)
+    punctuated = len(_SENTENCE_END.findall(whole)) * _WORDS_PER_SENTENCE >= len(whole.split())
+    runs: list[list[Utterance]] = []
+    unfinished = False
+    for (turn, wrapped), text in zip(turns, texts, strict=True):
+        if not text:
+            continue
+        if runs and runs[-1][0].speaker == turn.speaker and (wrapped or unfinished):
+            runs[-1].append(turn)
+        else:
+            runs.append([turn])
+        unfinished = punctuated and not _FINISHED.search(text)
+    for run in runs:
+        yield run[0]._replace(text=" ".join(turn.text for turn in run), end=run[-1].end)
