@@ -115,9 +115,11 @@ WRITERS = {
     "a.srt": each(
         lambda s, t, a, b: f"1\r\n{clock(a, ',')} --> {clock(b, ',')}\r\n<i>{s}: {t}</i>\r\n\r\n"
     ),
-    "a.TextGrid": lambda turns: textgrid(
-        {s: [turn[1:] for turn in turns if turn[0] == s] for s in ("PAR", "INV")}
-    ).encode("utf-16"),
+    "a.TextGrid": lambda turns: (
+        textgrid({s: [turn[1:] for turn in turns if turn[0] == s] for s in ("PAR", "INV")})
+        .replace("\n", "\r")
+        .encode("utf-16")
+    ),
     "a.txt": each(lambda s, t, a, b: f"[{clock(a)} - {clock(b)}] {s}: {t}\n", "A title\n\n"),
     "teams.txt": each(lambda s, t, a, b: f"{clock(a)} --> {clock(b)}\n{s}\n{t}\n"),
     "a.docx": lambda turns: word(
@@ -229,6 +231,12 @@ def test_a_word_document_is_read_with_its_tracked_insertions(read):
     )
 
 
+def test_a_table_is_read_as_people_type_it(read):
+    text = "Speaker,Start,Text\nPAR,1.5 s,a&nbsp;b\npar.,2e0,c\n,0:03,d\nINV,n/a,e\n"
+    found = [utterance[:3] for utterance in read("a.csv", text)[0].utterances]
+    assert found == [("PAR", "a b", 1.5), ("PAR", "c", 2), ("PAR", "d", 3), ("INV", "e", None)]
+
+
 def test_a_colon_in_speech_makes_no_speaker(read):
     lines = ["Look: it rained.", "Monday: we left at\n10:30 or so.", "My mother said: go."] * 2
     for label, speaker in (("Patient: ", "Patient"), ("", NO_LABEL)):
@@ -239,6 +247,21 @@ def test_a_colon_in_speech_makes_no_speaker(read):
 def test_someone_who_speaks_once_is_not_the_participant(read):
     found = said(read("a.txt", "Doctor: Well?\nPatient: Fine.\nMrs Gray: He forgets.\n"))
     assert found[1:] == [("Patient", "Fine."), ("Mrs Gray", "He forgets.")]
+
+
+def test_turns_in_one_paragraph_are_told_apart(read):
+    text = "Doctor: Well? Patient: Fine. Look: no stick.\rLast time: two.\rPATIENT.: So.\r"
+    assert said(read("a.txt", text)) == [
+        ("Doctor", "Well?"),
+        ("Patient", "Fine. Look: no stick."),
+        ("Patient", "Last time: two."),
+        ("Patient", "So."),
+    ]
+
+
+def test_a_heading_that_names_the_participant_is_not_their_speech(tmp_path):
+    text = "Participant: Tom Gray\n" + "Ann: And then?\nTom: We went home.\n" * 2
+    assert isinstance(assigned(put(tmp_path, {"a.txt": text}))[0], who.ParticipantError)
 
 
 def test_only_a_punctuated_sentence_is_joined_across_subtitles(read):
@@ -389,6 +412,7 @@ def test_the_participant_is_evident_or_asked_for(speakers, expected):
     [
         "How are you? Fine. Where do you live? Here.",
         "- Cold.\n- Yes.",
+        "Participant: 12\nHow are you? Fine. Do you drive? No.",
         "can you go\nno\ndo you\nno",
     ],
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mcidash.transcripts.read.labels import NO_LABEL, UNNAMED, is_numbered, part_of
+from mcidash.transcripts.read.labels import NO_LABEL, UNNAMED, is_numbered, part_of, plain
 from mcidash.transcripts.read.speech import CLOCK, cleaned, seconds, spoken
 from mcidash.transcripts.transcript import Utterance
 
@@ -40,6 +40,7 @@ _LOOSE_LAYOUTS = [
 ]
 _TIMED = re.compile(rf"{_STAMP}(?:$|\t|(?<=[\])])|(?<=:\d\d:\d\d)\s){_SAID}")
 _BLANKS = re.compile(r"\s+")
+_INNER_LABEL = re.compile(r"(?<=[.?!]) (?=([A-Z]\w{0,20}(?: \d+)?): )")
 _TURN_MARK = re.compile(r">>|[-–—]\s*[^\W\d]")
 _FINISHED = re.compile(r"[.?!][\"']?$")
 _SENTENCE_END = re.compile(r"[.?!](?!\w)")
@@ -69,7 +70,7 @@ def utterances(lines: Sequence[Line]) -> tuple[Utterance, ...]:
     """A line with no label continues the speaker before it."""
     lines = [line._replace(text=_BLANKS.sub(_one_blank, line.text).strip()) for line in lines]
     lines = [line for line in lines if line.text and not _BOILERPLATE.fullmatch(line.text)]
-    turns = list(_turns(_labelled(lines)))
+    turns = list(_turns(_labelled([turn for line in lines for turn in _run_together(line)])))
     # What comes before the first label is a title, unless it is most of the text.
     opening = sum(len(turn.text) for turn, _ in turns if turn.speaker == NO_LABEL)
     if 2 * opening < sum(len(turn.text) for turn, _ in turns):
@@ -88,6 +89,15 @@ def _one_blank(blanks: re.Match[str]) -> str:
 
 def _is_certain(name: str) -> bool:
     return part_of(name) is not None or is_numbered(name)
+
+
+def _run_together(line: Line) -> Iterator[Line]:
+    """A paragraph may hold several turns."""
+    cuts = [found.end() for found in _INNER_LABEL.finditer(line.text) if _is_certain(found[1])]
+    if cuts and line.text[: cuts[0]].rstrip(". ").isdigit():  # a line's number is no turn
+        del cuts[0]
+    for start, end in pairwise([0, *cuts, len(line.text)]):
+        yield line._replace(text=line.text[start:end], speaker=None if start else line.speaker)
 
 
 def _may_be_name(name: str) -> bool:
@@ -125,16 +135,17 @@ def _labelled(lines: list[Line]) -> list[Line]:
         for above, line in pairwise([Line(""), *lines])
     ]
     names = [found.speaker if found and found.speaker else "" for found in candidates]
-    counts = Counter(name.casefold() for name in names if name and not _HEADING.fullmatch(name))
-    sure = {name for name in names if counts[name.casefold()] > 1 or _is_certain(name)}
+    counts = Counter(plain(name) for name in names if name and not _HEADING.fullmatch(name))
+    sure = {name for name in names if counts[plain(name)] > 1 or _is_certain(name)}
     has_labels = bool(sure) or counts.total() > len(lines) / 2
     has_labels |= any(found and not found.text and found.start is not None for found in candidates)
     result, spelling = [], dict[str, str]()
     for line, found, name in zip(lines, candidates, names, strict=True):
-        if found and _HEADING.fullmatch(name) and name[0].isupper() and name not in sure:
+        is_heading = _HEADING.fullmatch(name) and name[0].isupper()
+        if is_heading and not (" " in name and _FINISHED.search(line.text)):  # not "Last time: ..."
             continue
         if found and (name in sure or (has_labels and _is_titled(name))):
-            result.append(found._replace(speaker=spelling.setdefault(name.casefold(), name)))
+            result.append(found._replace(speaker=spelling.setdefault(plain(name), name)))
         else:
             result.append(line)
     return result

@@ -59,7 +59,7 @@ def _read_file(name: str, data: bytes) -> list[Transcript]:
         text = decode(data)
         if text is None or "\0" in text:
             raise InputError("It is not a text file. Save it again as UTF-8 text.")
-        return _textual(re.sub(r"\r+\n?", "\n", text), path)
+        return _textual(re.sub(r"\r\r\n|\r\n?", "\n", text), path)
     except SeveralSheetsError as error:
         raise InputError(
             f'"{name}" has several sheets: {listing(error.sheets)}. Save each as its own file.'

@@ -1,7 +1,9 @@
 """What a speaker's label says of their part in a conversation. The lists are model-written."""
 
 import re
+from functools import lru_cache
 from typing import Literal
+from unicodedata import normalize
 
 Part = Literal["participant", "interviewer", "companion"]
 
@@ -18,16 +20,20 @@ _PARTS: dict[Part, str] = {
     "|daughter|son|sister|brother|relative|friend|interpreter|other|visitor",
 }
 _LABELS = {part: re.compile(rf"(?:the )?(?:{names}) ?\d*") for part, names in _PARTS.items()}
-_NUMBERED = re.compile(r"(?:speaker|spkr?|channel|ch|voice|unknown)(?: ?(?:\d+|[a-z]|speaker))?")
+_NUMBERED = re.compile(
+    r"(?:speaker|spkr?|channel|ch|voice|unknown)(?: ?(?:\d+|[a-z]|one|two|three|speaker))?"
+)
 
 
-def _plain(label: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", label.casefold()))
+@lru_cache  # asked for every row of a table
+def plain(label: str) -> str:
+    """What all spellings of one label have in common."""
+    return " ".join(re.findall(r"[^\W_]+", normalize("NFKC", label).casefold())) or label
 
 
 def part_of(label: str) -> Part | None:
     """The part that a label such as "Patient 2" or "Jane (interviewer)" names."""
-    pieces = [_plain(piece) for piece in label.split("(")]
+    pieces = [plain(piece) for piece in label.split("(")]
     # Pat is also a first name, so it is an abbreviation only in capitals.
     pieces = [piece for piece in pieces if piece != "pat" or label.isupper()]
     return next((part for part, it in _LABELS.items() if any(map(it.fullmatch, pieces))), None)
@@ -35,12 +41,13 @@ def part_of(label: str) -> Part | None:
 
 def is_numbered(label: str) -> bool:
     """Whether this is a label that transcription software hands out, as "Speaker 1" is."""
-    return _NUMBERED.fullmatch(_plain(label)) is not None
+    return _NUMBERED.fullmatch(plain(label)) is not None
 
 
+@lru_cache
 def is_personal(label: str) -> bool:
     """Whether an id can stand for one person across files. "2", "B" and "Patient" cannot."""
-    if is_numbered(label) or re.fullmatch(r"\d\d?|[a-z]|s ?\d", _plain(label)):
+    if is_numbered(label) or re.fullmatch(r"\d\d?|[a-z]|s ?\d", plain(label)):
         return False
     return part_of(label) is None or re.search(r"\d\d", label) is not None
 

@@ -1,7 +1,9 @@
 """A transcriber's text as the words that were spoken. The list of events is model-written."""
 
+import html
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from mcidash.transcripts.transcript import Utterance
 
@@ -35,7 +37,7 @@ _WORD = re.compile(r"[^\W_]")
 
 def spoken(text: str) -> str:
     """The text without annotation codes and with ordinary spacing, or "" if no word is left."""
-    text = _CODE.sub(" ", _PAIRED_TAG.sub("", text.translate(_CHARACTERS)))
+    text = _CODE.sub(" ", _PAIRED_TAG.sub("", html.unescape(text).translate(_CHARACTERS)))
     text = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), " ".join(text.split()))
     text = _LEADING.sub("", _CROWDED.sub("", _DETACHED.sub("", _ORPHAN.sub("", text))))
     return text if _WORD.search(text) else ""
@@ -47,7 +49,8 @@ def cleaned(utterances: Iterable[Utterance]) -> tuple[Utterance, ...]:
 
 def seconds(time: str) -> float | None:
     """A number of seconds or a clock time. Anything else is no time."""
-    if not re.fullmatch(rf"{CLOCK}|\d{{1,12}}(?:\.\d*)?|\.\d+", time):
+    time = re.sub(r" ?(?:s|secs?|seconds)$", "", normalize("NFKC", time))
+    if not re.fullmatch(rf"{CLOCK}|(?:\d{{1,12}}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d\d?)?", time):
         return None
     fields = reversed(time.replace(",", ".").split(":"))
     return sum(float(field) * 60**power for power, field in enumerate(fields))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.read import dialogue
-from mcidash.transcripts.read.labels import NO_LABEL, is_personal, part_of
+from mcidash.transcripts.read.labels import NO_LABEL, is_personal, part_of, plain
 from mcidash.transcripts.read.speech import cleaned, seconds
 from mcidash.transcripts.transcript import Transcript, Utterance
 
@@ -56,7 +56,7 @@ def _columns(names: Iterable[str]) -> dict[str, str]:
 
 def is_header(line: str) -> bool:
     """Whether a line of a text file or a document names the columns of a table."""
-    found = _columns(re.split("[\t,;]", line))
+    found = _columns(re.split("[\t,;]", line[:500]))
     return "text" in found and len(found) > 1
 
 
@@ -128,7 +128,7 @@ def _by_subject(rows: list[Row]) -> dict[str, list[Row]]:
     if not named:
         return {"": rows}
     subjects = {row["subject"] for row in named}
-    pairs = {(row["subject"], row.get("label", "").casefold()) for row in named}
+    pairs = {(row["subject"], plain(row.get("label", ""))) for row in named}
     taking_turns = _runs(row["subject"] for row in named) > len(subjects)
     if taking_turns and len(pairs) == len(subjects) and "label" in rows[0]:
         return {"": [row | {"speaker_id": row["subject"], "personal": "yes"} for row in rows]}
@@ -149,9 +149,9 @@ def _transcript(rows: list[Row], name: str, subject: str) -> Transcript:
         said = dialogue.utterances(lines)
         return Transcript(name, said, {one.speaker: _facts(rows[0], subject) for one in said})
 
-    ids, spelling = defaultdict(set), dict[str, str]()
+    ids, spelling = defaultdict[str, set[str]](set), dict[str, str]()
     for row in rows:
-        row["label"] = spelling.setdefault(row["label"].casefold(), row["label"]) or NO_LABEL
+        row["label"] = spelling.setdefault(plain(row["label"]), row["label"]) or NO_LABEL
         ids[row["label"]].update(filter(None, [row.get("speaker_id")]))
     utterances, about = [], defaultdict[str, Row](dict)
     for row, time in zip(rows, times, strict=True):

@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict
 
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.read import names
-from mcidash.transcripts.read.labels import UNNAMED, Part, part_of
+from mcidash.transcripts.read.labels import UNNAMED, Part, part_of, plain
 from mcidash.transcripts.transcript import Transcript
 
 # Initials mean a part only beside their counterpart: the participant's, then the interviewer's.
 _INITIALS = {"p": "idreqmtc", "a": "q", "r": "i", "s": "ie"}
+_HEADING_WORDS = 6
 # Model-written: what one person asks of another.
 _ASKING = re.compile(
     r"\byour?\b(?! know| see| mean)[^.?!]{0,200}\?|(?:^|[.?!] )(?:\w+,? ){0,2}"
@@ -115,11 +116,11 @@ def participants(one: Outline, rules: Rules) -> list[str]:
     if rules.everyone:
         return speakers
     if rules.participant:
-        wanted = {label.strip().casefold() for label in rules.participant}
+        wanted = {plain(label) for label in rules.participant}
         if chosen := [
             speaker
             for speaker in speakers
-            if wanted & {speaker.casefold(), (one.fact(speaker, "role") or speaker).casefold()}
+            if wanted & {plain(speaker), plain(one.fact(speaker, "role") or speaker)}
         ]:
             return chosen
         raise ParticipantError(
@@ -128,7 +129,7 @@ def participants(one: Outline, rules: Rules) -> list[str]:
         )
     if chosen := _evident(one):
         return chosen
-    if one.sounds_like_dialogue and one.part(speakers[0]) is None:
+    if one.sounds_like_dialogue and one.part(speakers[0]) != "interviewer":
         raise ParticipantError(
             f"{one.title} reads like a dialogue, but does not say who speaks when. Begin each turn "
             'with "Participant:" or "Interviewer:". If all of it is the participant\'s, name '
@@ -148,17 +149,23 @@ def _evident(one: Outline) -> list[str]:
         declared = declared or [it for it in speakers if one.fact(it, "subject") == it]
     others = [speaker for speaker in speakers if one.part(speaker) is None]
     interviewed = any(one.part(speaker) == "interviewer" for speaker in speakers)
+    if one.sounds_like_dialogue and not (declared and one.about):
+        return []
     if declared:
         speaking = [speaker for speaker in declared if speaker in one.words]
+        # "Participant: John Smith" above a dialogue between "Jane" and "John" is a heading.
+        said, rest = (sum(one.words[it] for it in some) for some in (speaking, others))
+        if not one.about and said <= _HEADING_WORDS < rest:
+            return []
         return speaking if len(speaking) == 1 or _have_own_ids(one, speaking) else []
     if len(speakers) == 1:
-        return [] if one.sounds_like_dialogue else others
+        return others
     children = [speaker for speaker in others if one.fact(speaker, "role") == "Child"]
     if len(others) == 1 and (interviewed or children):
         return others
     if others == speakers and _have_own_ids(one, speakers):
         return speakers
-    initials = {speaker.casefold().rstrip("0123456789"): speaker for speaker in others}
+    initials = {plain(speaker).rstrip("0123456789"): speaker for speaker in others}
     if len(initials) == len(others):
         for own, counterparts in _INITIALS.items():
             if own in initials and initials.keys() - {own} <= set(counterparts):
