@@ -168,7 +168,7 @@ def _from_hub(name: str, progress: Progress) -> Path:
 
 def _download_from_hub(name: str, progress: Progress) -> str:
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
         """Reports to the callback and draws nothing."""
