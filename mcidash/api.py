@@ -23,10 +23,12 @@ from mcidash.model.model import Model, Predictions
 from mcidash.model.training import fit
 from mcidash.report.files import write_report
 from mcidash.store.model_file import load_model, save_model
+from mcidash.transcripts.extraction import Extraction, extract_markers, list_speakers
 
 __all__ = [
     "Cohort",
     "CrossmodalResult",
+    "Extraction",
     "Harmonizer",
     "InputError",
     "Modalities",
@@ -35,8 +37,10 @@ __all__ = [
     "Result",
     "crossmodal",
     "evaluate",
+    "extract_markers",
     "fit",
     "learning_curve",
+    "list_speakers",
     "load_cohort",
     "load_modalities",
     "load_model",

@@ -1,5 +1,6 @@
 import os
 import re
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -39,6 +40,13 @@ def cohort():
 def result(cohort):
     harmonizers, classifiers = ["none", "gls", "deep-paper"], ["logistic", "mlp"]
     return evaluate(cohort, harmonizers, classifiers, splits=12, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def parser():
+    """Installed, or each test's own home folder would download it again."""
+    if find_spec("en_core_web_sm") is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("en_core_web_sm is not installed.")
 
 
 @pytest.fixture(scope="session")

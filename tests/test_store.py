@@ -17,6 +17,7 @@ from mcidash.store.background import Job
 from mcidash.store.origin import InputFile
 from mcidash.store.run import Request, Run
 from mcidash.store.study import Study
+from mcidash.writing import write_atomically
 from samples import cohort_of, modalities_of, two_tables
 
 
@@ -165,8 +166,8 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     def full_disk(_):
         raise OSError("No space left on device")
 
-    files.write_atomically(tmp_path / "file", b"old")
+    write_atomically(tmp_path / "file", b"old")
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OSError, match="No space"):
-        files.write_atomically(tmp_path / "file", b"new")
+        write_atomically(tmp_path / "file", b"new")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

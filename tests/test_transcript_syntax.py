@@ -55,7 +55,7 @@ def quiet(*_):
 
 
 @pytest.fixture(scope="module")
-def models():
+def models(parser):
     return locate(None, quiet)
 
 

@@ -22,7 +22,7 @@ BUILT_IN = lexicon.load(None)
 
 
 @pytest.fixture(scope="session")
-def nlp():
+def nlp(parser):
     return spacy.load("en_core_web_sm", exclude=["ner"])
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mcidash import __version__
-from mcidash.cli import crossmodal, evaluate, fit, harmonize, predict, report
+from mcidash.cli import crossmodal, evaluate, fit, harmonize, markers, predict, report
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
 
@@ -18,6 +18,7 @@ for command in (
     fit.fit,
     predict.predict,
     report.report,
+    markers.markers,
 ):
     app.command()(command)
 

@@ -37,7 +37,7 @@ def harmonize(
     from mcidash.cohort.tables import Tables
     from mcidash.harmonize.estimator import Harmonizer
     from mcidash.harmonize.table import harmonize_table
-    from mcidash.store.files import write_atomically
+    from mcidash.writing import write_atomically
 
     shared.spare_inputs([out], [table, subjects, apply])
     if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):

@@ -32,8 +32,8 @@ def predict(
     """Score new subjects with a saved model, and validate it if they have diagnoses."""
     from mcidash.cohort.export import csv_bytes
     from mcidash.figures.predictions import flag_summary, validation_heading, validation_table
-    from mcidash.store.files import write_atomically
     from mcidash.store.model_file import is_model, load_model
+    from mcidash.writing import write_atomically
 
     outputs = [out, *filter(None, [validation])]
     shared.spare_inputs(outputs, [model, new_table, subjects])

@@ -16,6 +16,7 @@ from mcidash.cohort.screen import constant_within_subjects, screen, screen_auxil
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
+from mcidash.markers.catalog import ROW_COLUMNS
 
 MIN_SUBJECTS_PER_CLASS = 4
 FEWEST_UNDIAGNOSED = 6  # so that two are held out, to be told apart
@@ -84,7 +85,8 @@ def build_cohort(
             "choose the column that names the person, or every score will be too high."
         )
 
-    free = [name for name in main if name not in (*roles.assigned, *roles.exclude, MADE_WITH)]
+    describing = ROW_COLUMNS if MADE_WITH in main else ()  # in a table made from transcripts
+    free = [name for name in main if name not in (*roles.assigned, *roles.exclude, *describing)]
     rows = main.loc[known, free]
     numeric = [name for name in free if is_numeric(rows[name])]
     if text := [name for name in free if name not in numeric]:

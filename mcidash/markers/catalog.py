@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Marker(NamedTuple):
-    column: str  # empty for those of Liu et al. (2023), who publish no column names
+    column: str  # empty for the kinds of imaging marker
     title: str
     family: str
     definition: str

@@ -8,8 +8,8 @@ from mcidash.report import content, images, page, workbook
 from mcidash.store import work
 from mcidash.store.analysis import Analysis
 from mcidash.store.background import Report
-from mcidash.store.files import write_atomically
 from mcidash.store.run import Run
+from mcidash.writing import write_atomically
 
 MAKERS: dict[str, Callable[[Analysis], bytes]] = {
     ".html": lambda analysis: page.render(analysis, content.sections(analysis)),

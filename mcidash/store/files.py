@@ -1,7 +1,6 @@
-"""Writing files whole or not at all, and the version of what is stored."""
+"""Records as JSON files, and the version of what is stored."""
 
 import json
-import os
 import secrets
 from pathlib import Path
 from typing import TypeVar
@@ -9,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from mcidash.errors import InputError
+from mcidash.writing import write_atomically
 
 FORMAT = 1
 
@@ -22,19 +22,6 @@ Record = TypeVar("Record", bound=Stored)
 
 def new_id() -> str:
     return secrets.token_hex(8)
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader, or a crash, finds either the old file or the whole new one."""
-    partial = path.with_name(f".{new_id()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def save(path: Path, record: Stored) -> None:

@@ -9,8 +9,9 @@ from safetensors import SafetensorError
 from mcidash.errors import InputError
 from mcidash.model.info import ModelInfo
 from mcidash.model.model import Model
-from mcidash.store.files import FORMAT, Stored, write_atomically
+from mcidash.store.files import FORMAT, Stored
 from mcidash.store.fits import fits_from_bytes, fits_to_bytes, flattened, record_in
+from mcidash.writing import write_atomically
 
 _LARGEST_HEADER = 10**8  # that safetensors accepts
 

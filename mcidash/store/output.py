@@ -18,9 +18,9 @@ from mcidash.evaluate.settings import Settings
 from mcidash.store import work
 from mcidash.store.analysis import Analysis, Tables
 from mcidash.store.background import Report
-from mcidash.store.files import write_atomically
 from mcidash.store.origin import Origin
 from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
+from mcidash.writing import write_atomically
 
 _TABLES = (
     *("predictions", "metrics", "comparisons", "chance", "learning", "subgroups", "importance"),

@@ -18,9 +18,10 @@ from mcidash.crossmodal.result import CrossmodalResult
 from mcidash.evaluate.pipeline import FinishedStack
 from mcidash.evaluate.result import Result, in_order
 from mcidash.evaluate.settings import Settings
-from mcidash.store.files import Stored, load, save, write_atomically
+from mcidash.store.files import Stored, load, save
 from mcidash.store.fits import fits_to_bytes, read_fits
 from mcidash.store.origin import Origin
+from mcidash.writing import write_atomically
 
 # What is worked out from the fits once training is over, in this order, with what users are told.
 INSPECTIONS = {

@@ -21,9 +21,10 @@ from mcidash.evaluate.settings import Settings
 from mcidash.paths import home
 from mcidash.store import jobs
 from mcidash.store.background import Background
-from mcidash.store.files import Stored, load, new_id, save, write_atomically
+from mcidash.store.files import Stored, load, new_id, save
 from mcidash.store.origin import InputFile, Origin, name_of
 from mcidash.store.run import Run
+from mcidash.writing import write_atomically
 
 MODEL_WORKER = "mcidash.store.model_jobs"
 _ID = re.compile("[0-9a-f]{16}")

@@ -19,10 +19,20 @@ from filelock import FileLock
 from mcidash import paths
 from mcidash.errors import InputError
 
-# Told what is being downloaded, the bytes received, and the bytes expected (0 if unknown).
+# Told the stage, how much of it is done, and its total (0 if unknown).
 Progress = Callable[[str, int, int], None]
 
-LIBRARIES = ("spacy", "onnxruntime", "tokenizers", "huggingface_hub")
+LIBRARIES = (
+    "spacy",
+    "onnxruntime",
+    "tokenizers",
+    "huggingface_hub",
+    "docx",
+    "praatio",
+    "pylangacq",
+    "srt",
+    "webvtt",
+)
 
 PARSER = "en_core_web_sm"
 PARSER_RELEASE = f"{PARSER}-3.8.0"
@@ -45,13 +55,17 @@ class Models:
     signature: str  # names the models and their contents, wherever they lie
 
 
-def locate(folder: Path | None, progress: Progress) -> Models:
-    """The models in the user's folder if there is one, else local copies, else downloads."""
+def require_extra() -> None:
     if not all(find_spec(library) for library in LIBRARIES):
         raise InputError(
             "Reading transcripts needs libraries that are not installed. "
             'In mcidash\'s folder, run: pip install ".[transcripts]"'
         )
+
+
+def locate(folder: Path | None, progress: Progress) -> Models:
+    """The models in the user's folder if there is one, else local copies, else downloads."""
+    require_extra()
     if chosen := folder or os.environ.get("MCIDASH_MODELS"):
         return _from_folder(Path(chosen).expanduser().resolve())
     kept = paths.home() / "models"

@@ -11,7 +11,7 @@ from mcidash.harmonize import HARMONIZERS
 from mcidash.report.content import NEEDED
 from mcidash.report.files import MAKERS
 from mcidash.store.analysis import Analysis
-from mcidash.ui import cached, results
+from mcidash.ui import cached, results, show
 from mcidash.ui.results import Shown
 from mcidash.ui.text import plain
 
@@ -33,8 +33,8 @@ def offer(shown: Shown) -> None:
         return lambda: MAKERS[kind](Analysis(shown.run, ids=ids))
 
     with buttons:
-        _button("Download the report", make(".html"), f"{prefix}report.html", primary=True)
-        _button("Download all tables (Excel)", make(".xlsx"), f"{prefix}tables.xlsx")
+        show.offer("Download the report", make(".html"), f"{prefix}report.html", primary=True)
+        show.offer("Download all tables (Excel)", make(".xlsx"), f"{prefix}tables.xlsx")
         _prepared(
             shown, f"figures_{ids}", "figures (SVG and PNG)", make(".zip"), f"{prefix}figures.zip"
         )
@@ -45,13 +45,6 @@ def offer(shown: Shown) -> None:
     ):
         with st.expander("The harmonized table"):
             _harmonized(shown, prefix)
-
-
-def _button(
-    label: str, data: bytes | Callable[[], bytes], name: str, *, primary: bool = False
-) -> None:
-    kind = "primary" if primary else "secondary"
-    st.download_button(label, data, name, on_click="ignore", type=kind, icon=":material/download:")  # type: ignore[arg-type]
 
 
 def _prepared(shown: Shown, key: str, what: str, make: Callable[[], bytes], name: str) -> None:
@@ -66,7 +59,7 @@ def _prepared(shown: Shown, key: str, what: str, make: Callable[[], bytes], name
             st.error(plain(error))
     if key in made:
         with slot:
-            _button(f"Download the {what}", made[key], name)
+            show.offer(f"Download the {what}", made[key], name)
 
 
 def _harmonized(shown: Shown, prefix: str) -> None:

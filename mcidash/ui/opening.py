@@ -1,7 +1,7 @@
 """Opening a cohort: a demo, an upload, or one from before."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -29,6 +29,7 @@ def choices() -> None:
         if uploaded := upload("Marker table: CSV, TSV, Excel or Parquet", "markers"):
             session.choose(Study.create(*uploaded))
             st.rerun()
+        session.link("Transcripts", "No markers yet? Make them from transcripts")
         st.caption("Your data stays on this computer. mcidash is for research, not for diagnosis.")
     with right:
         st.header("Or try a demo", anchor=False)
@@ -59,7 +60,7 @@ def upload_files(
     label: str,
     key: str,
     parse: Callable[[list[tuple[str, bytes]], str | None], Parsed],
-    several: bool = False,
+    several: bool | Literal["directory"] = False,
 ) -> tuple[list[InputFile], Parsed] | None:
     """An uploader that gives the files and their content once, and then starts empty again."""
     turn = st.session_state.setdefault(f"upload_turn_{key}", 0)

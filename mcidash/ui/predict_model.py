@@ -133,11 +133,6 @@ def _describe(model: Model, source: str) -> None:
 
 def _download(model: Model, file: Path) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download the model",
-            file.read_bytes,
-            f"{'simulated-' * model.info.simulated}model.safetensors",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        name = f"{'simulated-' * model.info.simulated}model.safetensors"
+        show.offer("Download the model", file.read_bytes, name)
         st.caption("One file, which holds no code and no subject ids.")

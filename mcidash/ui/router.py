@@ -8,6 +8,7 @@ from mcidash.errors import InputError
 from mcidash.ui.text import plain
 
 PAGES = {
+    "Transcripts": "pages/0_Transcripts.py",
     "Cohort": "pages/1_Cohort.py",
     "Train": "pages/2_Train.py",
     "Summary": "pages/3_Summary.py",
@@ -60,5 +61,5 @@ def begin(title: str, purpose: str) -> None:
 
 
 def _navigation() -> st.Page:
-    pages = [st.Page(path, title=title) for title, path in PAGES.items()]
+    pages = [st.Page(path, title=title, default=title == "Cohort") for title, path in PAGES.items()]
     return st.navigation(pages, position="top")

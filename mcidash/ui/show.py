@@ -51,6 +51,14 @@ def download(
     )
 
 
+def offer(
+    label: str, data: bytes | Callable[[], bytes], name: str, *, primary: bool = False
+) -> None:
+    """A button for a whole file."""
+    kind: Any = "primary" if primary else "secondary"
+    st.download_button(label, data, name, on_click="ignore", type=kind, icon=":material/download:")
+
+
 def reading(text: str) -> None:
     st.caption(f"**How to read this.** {plain(text)}")
 

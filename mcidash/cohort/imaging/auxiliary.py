@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mcidash.cohort.files import TABLE_SUFFIXES, File, in_memory
 from mcidash.cohort.imaging.connectome import (
     Matrix,
     connectome_piece,
@@ -15,7 +16,7 @@ from mcidash.cohort.imaging.connectome import (
     parse_matrix,
     resembles_matrix,
 )
-from mcidash.cohort.imaging.files import TABLE_SUFFIXES, File, Selection, in_memory, on_disk
+from mcidash.cohort.imaging.files import Selection, on_disk
 from mcidash.cohort.imaging.freesurfer import is_table, read_tables
 from mcidash.cohort.imaging.grid import Grid
 from mcidash.cohort.imaging.join import SUBJECT, Piece, join

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mcidash.cohort.imaging.files import File
+from mcidash.cohort.files import File
 from mcidash.cohort.imaging.grid import Grid, Rows, is_number, to_numbers
 from mcidash.cohort.imaging.join import Piece
 from mcidash.cohort.imaging.subjects import from_files

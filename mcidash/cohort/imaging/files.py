@@ -7,11 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
-from mcidash.cohort.files import CLUTTER, TABLE_SUFFIXES, File, in_memory, members, open_zip, walk
+from mcidash.cohort.files import CLUTTER, TABLE_SUFFIXES, File, members, open_zip, walk
 from mcidash.cohort.read import MAX_MEGABYTES
 from mcidash.errors import InputError
-
-__all__ = ["TABLE_SUFFIXES", "File", "Selection", "in_memory", "is_own_stats", "on_disk"]
 
 MAX_FILES = 1_000_000  # FreeSurfer writes some 400 for each subject
 MAX_DEPTH = 3  # of zips within zips

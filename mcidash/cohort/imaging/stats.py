@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcidash.cohort.imaging.files import File, is_own_stats
+from mcidash.cohort.files import File
+from mcidash.cohort.imaging.files import is_own_stats
 from mcidash.cohort.imaging.freesurfer import canonical
 from mcidash.cohort.imaging.join import Piece
 from mcidash.cohort.imaging.subjects import from_folders

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from mcidash.cohort.imaging.files import File
+from mcidash.cohort.files import File
 from mcidash.cohort.values import id_key
 from mcidash.errors import InputError, listing
 

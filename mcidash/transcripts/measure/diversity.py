@@ -1,13 +1,18 @@
 """Lexical diversity: how varied someone's lemmas are."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Doc
 
 from mcidash.transcripts.measure import words
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 _WINDOW = 50
 _SAMPLE = 42

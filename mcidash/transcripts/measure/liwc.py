@@ -116,9 +116,13 @@ def read(path: Path) -> Dictionary:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot open "{path}": {error.strerror}.') from error
+    return parse(data, path.name)
+
+
+def parse(data: bytes, name: str) -> Dictionary:
     text = decode(data)
-    is_dic = path.suffix.lower() == ".dic" or (text or "").lstrip().startswith("%")
-    table = None if is_dic else parse_table(data, path.name)
+    is_dic = name.lower().endswith(".dic") or (text or "").lstrip().startswith("%")
+    table = None if is_dic else parse_table(data, name)
     try:
         names, entries = _dic(text) if table is None else _dicx(table.fillna(""))
         # Emoticons and the like are never spoken.
@@ -126,7 +130,7 @@ def read(path: Path) -> Dictionary:
         if not spoken:
             raise InputError("It lists no words.")
     except InputError as error:
-        raise InputError(f'Cannot read "{path.name}". {error}') from error
+        raise InputError(f'Cannot read "{name}". {error}') from error
     return Dictionary(names, spoken)
 
 

@@ -1,11 +1,15 @@
 """What a word is: what a person would count, so "don't" and "well-known" are one each."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from spacy.tokens import Doc, Token
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
 
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"  # accents may be characters of their own
 _JOINT = r"['’_-]|(?<=\d)[.,:](?=\d)|(?<=\b\w)\.(?=\w\b)"  # as in it's, 3.5 and U.S.

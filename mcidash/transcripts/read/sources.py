@@ -30,6 +30,7 @@ MAX_TOTAL_MEGABYTES = 4096
 TIMED_SUFFIXES = (".textgrid", ".vtt", ".srt")
 SUFFIXES = (".cha", *TIMED_SUFFIXES, ".txt", ".docx", *TABLE_SUFFIXES)
 
+_UNREAD = (".doc", ".rtf", ".odt", ".pdf", ".pages", ".eaf", ".trs")
 _PAPERWORK = re.compile(
     r"(?:\d*read[-_ ]?me|licen[cs]e|copying|notice|changelog|citation)(?![a-z])"
 )
@@ -77,6 +78,7 @@ def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
     found = list(islice(_files(paths), MAX_FILES + 1))
     if len(found) > MAX_FILES:
         raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
+    found = [_unless_unread(file) for file in found]
     wanted = [file for file in found if file.problem or _is_transcript(file.name)]
     top = _shared([file.name.split("/")[:-1] for file in wanted or found])
 
@@ -101,6 +103,14 @@ def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
         if files.setdefault(name, file._replace(name=name)).path != file.path:
             raise InputError(f'"{name}" is there both zipped and unpacked. Give only one of them.')
     return sorted(_conversations(files), key=lambda source: source.name), skipped
+
+
+def _unless_unread(file: _File) -> _File:
+    """A document that may well be a transcript must not vanish among the skipped recordings."""
+    path = PurePosixPath(file.name)
+    if path.suffix.lower() not in _UNREAD or _PAPERWORK.match(path.name.lower()):
+        return file
+    return file._replace(problem=f'Cannot read "{path.name}". Save it as .docx or as text.')
 
 
 def _shared(paths: list[list[str]]) -> list[str]:
