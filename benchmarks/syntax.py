@@ -1,11 +1,10 @@
-"""Agreement with L2SCA, what survives without punctuation, and speed. See docs/syntax.md.
+"""Agreement with L2SCA, and what survives without punctuation. See docs/syntax.md.
 
-python -m benchmarks.syntax [agreement | unpunctuated | speed]
+python -m benchmarks.syntax [agreement | unpunctuated]
 """
 
 import re
 import sys
-import time
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import plain_markers
 from mcidash.transcripts.measure.form import WORD, form
 from mcidash.transcripts.measure.parsing import parse
 from mcidash.transcripts.measure.sentences import measure
@@ -79,21 +77,6 @@ def unpunctuated(models: Models) -> None:
     )
 
 
-def speed(models: Models) -> None:
-    """Words for each second of processor time, loading included, on every eleventh meeting."""
-    files = sorted((FOLDER / "ami").glob("*.csv"))[::11]
-    start = time.process_time()
-    for file in files:
-        table = plain_markers.spoken(file)
-        docs, runs = parse(models, list(table.text)), turns(table.speaker)
-        for speaker in set(table.speaker):
-            measure(models, [[docs[i] for i in run] for who, run in runs if who == speaker])
-    middle = time.process_time()
-    words = plain_markers.run(files)
-    ours, plain = words / (middle - start), words / (time.process_time() - middle)
-    print(f"{words} words: {ours:.0f} a second against {plain:.0f}, or {ours / plain:.1f} times")
-
-
 if __name__ == "__main__":
-    reports = {report.__name__: report for report in (agreement, unpunctuated, speed)}
+    reports = {report.__name__: report for report in (agreement, unpunctuated)}
     reports[sys.argv[1] if sys.argv[1:] else "agreement"](locate(None, lambda *_: None))

@@ -115,6 +115,8 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     settle(page)
     clicked = click_a_point(page, charts(page).first)
     expect_verbatim(page, f"How {clicked} comes to a risk of {own.mean()[clicked]:.0%}")
+    view(page, "What if this marker were different?")
+    expect(charts(page).last).to_contain_text("This subject's median, had it been")
 
     go(page, "Performance")
     expect(charts(page)).to_have_count(2)

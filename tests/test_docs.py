@@ -39,3 +39,12 @@ def test_the_commands_run(commands, tmp_path, monkeypatch):
         program, *words = shlex.split(command)
         assert (program, run(*words)) == ("mcidash", 0)
         assert (tmp_path / words[-1]).exists()
+
+
+@pytest.mark.usefixtures("parser")
+def test_the_examples_with_transcripts_run(tmp_path, monkeypatch):
+    (commands,) = examples("docs/transcripts.md", "sh")
+    test_the_commands_run(commands, tmp_path, monkeypatch)
+    names = {}
+    exec("\n".join(examples("docs/transcripts.md", "python")), names)
+    assert names["cohort"].markers.shape == (36, 141)

@@ -21,6 +21,7 @@ from mcidash.evaluate.splits import all_rows, held_out
 from mcidash.evaluate.subjects import risks
 from mcidash.explain.groups import members
 from mcidash.explain.shapley import _as_probabilities
+from mcidash.explain.what_if import what_if
 from mcidash.harmonize import HARMONIZERS
 from mcidash.markers.catalog import GLOSSARY, PAPER_MARKERS
 from samples import cohort_of, small_table, with_sites
@@ -126,6 +127,15 @@ def test_shares_of_a_probability_add_up_keep_their_sign_and_stay_within_one(term
     assert np.abs(shares).max() <= 1
     exact = by_enumeration(lambda masks: expit(base + masks @ terms.T), 5)
     np.testing.assert_allclose(shares, exact, atol=0.15)
+
+
+@pytest.mark.parametrize("name", ["recommended", "mixed+mlp", "combat+logistic"])
+def test_what_if_passes_through_the_actual_risk_and_follows_the_planted_direction(every, name):
+    subject = every.predictions.subject[0]
+    curve = what_if(every, name, subject, "negate")
+    actual = every.predictions.query("pipeline == @name and subject == @subject").probability.mean()
+    assert curve.probability[curve.actual].item() == pytest.approx(actual, abs=1e-5)
+    assert curve.probability.iloc[-1] > curve.probability.iloc[0]
 
 
 def test_copies_hide_each_others_importance_until_shuffled_as_a_cluster():

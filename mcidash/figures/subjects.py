@@ -156,6 +156,26 @@ def marker_over_time(cohort: Cohort, marker: str, when: pd.Series) -> go.Figure:
     return style.finish(figure, cohort, title, reading, legend=style.LEGEND_BELOW)
 
 
+def what_if_curve(cohort: Cohort, curve: pd.DataFrame, marker: str) -> go.Figure:
+    figure, actual = go.Figure(), curve[curve.actual]
+    for part, look in (
+        (curve, {"mode": "lines", "line": {"color": style.GREY, "width": 3}}),
+        (actual, {"mode": "markers", "marker": _MARKED}),
+    ):
+        hover = "%{x:.4g}: %{y:.0%}<extra></extra>"
+        figure.add_scatter(x=part.value, y=part.probability, hovertemplate=hover, **look)
+    figure.add_hline(0.5, line=style.DOTTED)
+    figure.update_xaxes(title="This subject's median, had it been")
+    figure.update_yaxes(title="Held-out risk", range=[-0.03, 1.03], tickformat=".0%")
+    reading = (
+        "The diamond is this subject as they are. The line is what the same models would say if "
+        "this marker alone were different, across the cohort's range. It is no forecast of what a "
+        f"change in their speech would do. {NOT_DIAGNOSIS}"
+    )
+    title = f"What if {style.text(titles(cohort)[marker], 40)} were different?"
+    return style.finish(figure, cohort, title, reading, showlegend=False)
+
+
 def _over_time(values: pd.Series, when: pd.Series, shown: str) -> go.Figure:
     order = when.dropna().sort_values(kind="stable")
     figure = go.Figure(

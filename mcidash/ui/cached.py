@@ -17,6 +17,7 @@ from mcidash.evaluate import comparisons
 from mcidash.evaluate import roc as roc_module
 from mcidash.evaluate import subgroups as subgroups_module
 from mcidash.evaluate.decisions import Decisions
+from mcidash.evaluate.result import Result
 from mcidash.figures import summary
 from mcidash.store.analysis import Analysis
 from mcidash.store.run import Run
@@ -50,6 +51,11 @@ def run_cohort(run: Run) -> Cohort:
 @st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
 def analysis(run: Run, splits: int) -> Analysis:
     return Analysis(run)
+
+
+@_large
+def result(run: Run, splits: int) -> Result:
+    return run.result()
 
 
 @_small

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mcidash.evaluate.presets import Pipeline
+from mcidash.explain.what_if import what_if
 from mcidash.figures import harmonization, shapley
 from mcidash.figures import subjects as figures
 from mcidash.readable import NOT_DIAGNOSIS
@@ -82,18 +83,33 @@ def _explanation(shown: Shown, pipeline: Pipeline, subject: str) -> None:
             show.chart(shapley.waterfall(cohort, own, _MARKERS), "waterfall")
         with right:
             show.chart(figures.profile(cohort, subject, order[:_MARKERS]), "profile")
-    if (cohort.subject == subject).sum() > 1:
-        _conversations(shown, pipeline, subject, order)
+    several = (cohort.subject == subject).sum() > 1
+    st.header("Their conversations over time" if several else "One marker", anchor=False)
+    controls = results.controls()
+    with controls:
+        marker = results.pick_marker(shown, order)
+    if several:
+        _conversations(shown, pipeline, subject, marker, controls)
+    if st.toggle("What if this marker were different?", key="what_if", persist_state="session"):
+        _what_if(shown, pipeline, subject, marker)
 
 
-def _conversations(shown: Shown, pipeline: Pipeline, subject: str, markers: list[str]) -> None:
-    st.header("Their conversations over time", anchor=False)
+def _what_if(shown: Shown, pipeline: Pipeline, subject: str, marker: str) -> None:
+    if shown.cohort.markers[marker][shown.cohort.subject == subject].isna().all():
+        st.info("This subject has no value of this marker.")
+        return
+    curve = what_if(cached.result(shown.run, shown.status.splits), pipeline.name, subject, marker)
+    show.chart(figures.what_if_curve(shown.cohort, curve, marker), "what-if")
+
+
+def _conversations(
+    shown: Shown, pipeline: Pipeline, subject: str, marker: str, controls: Any
+) -> None:
     cohort, predictions = shown.cohort, shown.analysis.predictions
     rows = cohort.subject.index[cohort.subject == subject]
     orders = {n: v[rows] for n, v in cached.orderings(shown.study).items() if v[rows].nunique() > 1}
     orders[_TABLE_ORDER] = pd.Series(range(1, len(rows) + 1), rows)
-    with results.controls():
-        marker = results.pick_marker(shown, markers)
+    with controls:
         by = results.pick("In order of", shown, list(orders)) if len(orders) > 1 else _TABLE_ORDER
     when = orders[by].rename(by)
     figure = figures.marker_over_time(cohort, marker, when)
