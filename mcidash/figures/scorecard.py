@@ -125,6 +125,8 @@ def strength_curves(cohort: Cohort, curve: pd.DataFrame, chosen: float) -> go.Fi
         "logistic regression on the first few splits, and a strength picked for its AUC here will "
         "look better than it is."
     )
+    if not cohort.labelled:
+        reading = "A higher strength hides more, and moves the markers further. Erasing them is 1."
     title = "What each strength hides and costs"
     return style.finish(figure, cohort, title, reading, **_LEGEND_BELOW)
 

@@ -35,4 +35,8 @@ class Origin(BaseModel, frozen=True):
 
 
 def name_of(files: Sequence[InputFile]) -> str:
-    return files[0].name + f" and {len(files) - 1} more" * (len(files) > 1)
+    """The folder that they were uploaded as, or else the first."""
+    folders = {file.name.partition("/")[0] for file in files}
+    if len(folders) == 1:
+        return folders.pop()
+    return files[0].name + f" and {len(files) - 1} more"

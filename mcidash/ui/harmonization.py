@@ -43,12 +43,13 @@ def maps(shown: Shown) -> str | None:
                 st.info("This run has no harmonizer. Train with one to see its effect here.")
                 continue
             own = points[points.harmonizer == name]
-            show.chart(figures.tsne_map(shown.cohort, own, colouring), f"map-{name}", clicked)
+            figure = figures.tsne_map(shown.cohort, own, colouring)
+            show.chart(figure, f"map-{name}", clicked if shown.cohort.labelled else None)
     if st.session_state.pop("turn_to_subject", False):
         st.switch_page(PAGES["Subjects"])
     st.caption(
-        f"Click any of the {points.row.nunique():,} points to see its subject. Past ten subjects "
-        "the colours repeat. The harmonizer is the first split's."
+        "Click a point to see its subject. " * shown.cohort.labelled
+        + "Past ten subjects the colours repeat. The harmonizer is the first split's."
     )
     show.download(shown.cohort, points, "tsne", "Download the points")
     return harmonizer
