@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from dashboard import MCIDASH, choose, download, go, press, serving, upload
 from mcidash import api
 from mcidash.markers.catalog import MARKERS, PAPER_MARKERS, ROW_COLUMNS
-from mcidash.transcripts import extraction
+from mcidash.transcripts import extraction, roster
 from samples import ROOT, run
 
 pytestmark = pytest.mark.usefixtures("parser")
@@ -48,7 +48,7 @@ def test_only_the_participant_counts_by_hand(folder):
 
 def test_the_demo_gives_every_marker_a_definition_and_shows_what_was_planted():
     made = api.extract_markers(DEMO)
-    markers = made.table.drop(columns=list(ROW_COLUMNS))
+    markers = made.table.drop(columns=list(ROW_COLUMNS), errors="ignore")
     assert set(PAPER_MARKERS) < set(markers) == set(MARKERS)
     assert markers.notna().all(axis=None)
     cohort = api.load_cohort(made.table, subject="subject", label="group", positive="MCI")
@@ -116,6 +116,37 @@ def test_bad_files_are_named_and_a_corrected_preview_settles_doubts(folder, caps
     assert (found.subject.iloc[-1], found.negate.iloc[-1]) == ("'=S5", found.negate[0])
 
 
+def test_a_preview_survives_a_spreadsheet_and_deleted_rows_do_not_count(folder):
+    for name in ("007", "008", "009"):
+        (folder / f"{name}.txt").write_text(TALK)
+    files = sorted(folder.glob("00*"))
+    api.list_speakers(files).to_csv("who.csv", index=False)
+    edited = pd.read_csv("who.csv")[:4]
+    assert edited.conversation[0] == 7
+    made = api.extract_markers(files, speakers=edited)
+    assert made.table.subject.tolist() == ["007", "008"]
+    assert made.left_out == ('"009.txt" is not in the corrected list.',)
+
+
+def test_corrections_outlast_a_change_of_rules(folder):
+    old, new = (api.list_speakers(folder, subject_from=rule) for rule in ("auto", "file"))
+    edited = old.assign(subject=old.subject.replace("S02", "Ann"))
+    assert roster.carried_over(edited, old, new).subject.tolist() == ["", "S01_1", "", "Ann"]
+
+
+def test_a_task_that_only_one_diagnosis_was_given_is_left_out(tmp_path):
+    for number in range(10):
+        group = "Dementia" if number % 2 else "Control"
+        for task in ("cookie", "fluency")[: 1 + number % 2]:
+            (folder := tmp_path / "Pitt" / group / task).mkdir(parents=True, exist_ok=True)
+            (folder / f"00{number}-0.txt").write_text(TALK + "Participant: Cat. " * (number + 1))
+    table = api.extract_markers(tmp_path / "Pitt").table
+    table["group"] = table.file.str.split("/").str[0]
+    cohort = api.load_cohort(table, subject="subject", label="group", positive="Dementia")
+    assert (len(table), set(table.task[cohort.label.index])) == (15, {"cookie"})
+    assert 'only one diagnosis has the task "fluency"' in cohort.notes[0]
+
+
 def test_nothing_of_the_users_is_overwritten(folder):
     (folder / "S09_1.csv").write_text("speaker,text\nParticipant,Hello there.\n")
     before = {path: path.read_bytes() for path in folder.iterdir()}
@@ -138,6 +169,9 @@ def test_a_dictionary_and_other_programs_output_are_used_and_recorded(folder, tm
     joined = pd.read_csv("markers.csv")
     assert joined.MLS.tolist() == [5, 7]
     assert joined.made_with[0] != plain.made_with[0]
+    made, other = api.extract_markers(folder), pd.DataFrame({"Filename": ["S01_1"], "WC": [9]})
+    ways = [made.joined(a).joined(b) for a, b in (("l2sca.csv", other), (other, "l2sca.csv"))]
+    assert ways[0].table.made_with[0] == ways[1].table.made_with[0]
 
 
 def test_a_model_refuses_markers_made_differently(table, tmp_path):
@@ -172,10 +206,22 @@ def test_from_a_zip_without_diagnoses_to_a_scorecard(page, home, tmp_path):
         upload(page, tmp_path / "talks.zip")
         expect(page.get_by_text("24 conversations of 8 subjects")).to_be_visible()
         expect(page.get_by_test_id("stAlert")).to_contain_text("broken.cha")
+        grid = page.get_by_test_id("stDataFrame").bounding_box()
+        page.mouse.click(grid["x"] + 30, grid["y"] + 88)  # the first participant's row
+        for key in (*["ArrowRight"] * 4, "Enter"):
+            page.wait_for_timeout(100)
+            page.keyboard.press(key)
+        page.locator("textarea.gdg-input").fill("simulated-99")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("24 conversations of 9 subjects")).to_be_visible()
+        go(page, "Runs")
+        go(page, "Transcripts")
+        expect(page.get_by_text("24 conversations of 9 subjects")).to_be_visible()
         press(page, "Measure the markers")
         page.reload()
         expect(page.get_by_role("button", name="Use as a cohort")).to_be_visible()
         table = download(page, "Download the table")
+        assert table.subject[:2].tolist() == ["simulated-99", "simulated-01"]
         choose(page, "Category", "Pronouns")
         rate, marked = table.pronoun[0], page.locator("mark")
         expect(marked.first).to_be_visible()

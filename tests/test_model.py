@@ -249,3 +249,9 @@ def test_coarse_rows_get_no_digest_and_one_row_each_is_enough():
     assert not found.subjects.in_training.any()
     assert "too few values to recognize" in " ".join(found.notes)
     assert (found.subjects.low < found.subjects.high).all()
+
+
+def test_known_training_ids_are_left_out_of_the_validation_though_their_rows_changed(table, cohort):
+    model, changed = fit(cohort), table.assign(negate=table.negate + 1)
+    assert model.predict(changed).validation.subjects == (15, 13)
+    assert model.predict(changed, trained_on=cohort.subject.str.upper()).validation is None

@@ -117,6 +117,7 @@ def test_fit_says_when_it_exports_imaging_rows(mcidash):  # noqa: F811
         ([*FIT, "--pipeline", "recommended", "--harmonizer", "gls", "--out", "x"], "either"),
         ([*FIT, "notes.txt", "--out", "x"], "after --auxiliary"),
         (["predict", "model", "table.csv", "--out", "model"], "is an input"),
+        (["predict", "model", "absent.csv", "--out", "table.csv"], "exists"),
         (["predict", "model", "table.csv", "--out", "x.xlsx"], "as CSV"),
         (["predict", "table.csv", "model", "--out", "x"], "is not a model"),
         (["predict", "absent", "table.csv", "--out", "x"], "Cannot open"),

@@ -32,7 +32,9 @@ def private(table):
 
 
 def commands(report):
-    found = re.findall(r"<pre>(.*?)</pre>", report.read_text("utf-8"), re.DOTALL)
+    found = re.findall(
+        r"<pre>(.*?)</pre>", re.sub("</?span>", "", report.read_text("utf-8")), re.DOTALL
+    )
     return [shlex.split(html.unescape(command))[1:] for command in found]
 
 
@@ -189,7 +191,7 @@ def test_the_summary_claims_nothing_where_nothing_was_planted(tmp_path):
     found = answers(small_table(effect=0), tmp_path, ["none", "gls"])
     assert "may be no better than chance" in found["Comparisons"]
     assert found["Harmonization"].startswith("Not clearly.")
-    assert "clearly falls" not in found["Markers"]
+    assert "clearly lowers" not in found["Markers"]
 
 
 def test_only_numbers_and_unmistakable_dates_order_the_conversations():
@@ -200,3 +202,21 @@ def test_only_numbers_and_unmistakable_dates_order_the_conversations():
         "visit_date": 1,
         "Session": 0,
     }
+
+
+def test_the_command_names_both_sheets_and_a_covariate_keeps_no_id(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = private(table)
+    people = table[["subject", "diagnosis"]].drop_duplicates()
+    with pd.ExcelWriter("book.xlsx") as book:
+        table.drop(columns="diagnosis").to_excel(book, sheet_name="markers", index=False)
+        people.assign(spouse=people.subject.shift(1)).to_excel(
+            book, sheet_name="people", index=False
+        )
+    flags = [*FLAGS, "--sheet", "markers", "--subjects", "book.xlsx", "--subjects-sheet", "people"]
+    flags += ["--covariates", "spouse", "--preset", "covariates", "--splits", 2]
+    assert run("evaluate", "book.xlsx", *flags, "--out", "a") == 0
+    write_report("a", "report.html")
+    text = (tmp_path / "report.html").read_text("utf-8").split("<script>")[0]
+    assert ("spouse: anon-" in text, "Smith" in text, "SHAP" in text) == (True, False, False)
+    assert run(*commands(tmp_path / "report.html")[0]) == 0

@@ -22,6 +22,7 @@ from mcidash.evaluate.subjects import risks
 from mcidash.explain.groups import members
 from mcidash.explain.shapley import _as_probabilities
 from mcidash.explain.what_if import what_if
+from mcidash.figures.shapley import beeswarm
 from mcidash.harmonize import HARMONIZERS
 from mcidash.markers.catalog import GLOSSARY, PAPER_MARKERS
 from samples import cohort_of, small_table, with_sites
@@ -182,3 +183,15 @@ def test_risks_and_misclassification_by_hand():
     assert found.probability.tolist() == pytest.approx([0.5, 0.2, 0.9])
     assert found.wrong.tolist() == pytest.approx([2 / 3, 1, 1])
     assert found.misclassified.tolist() == [False, True, False]  # two splits are too few to say
+
+
+def test_a_marker_that_only_offsets_another_is_marked_as_such():
+    """`MLS` is `mtld`'s nuisance plus a little signal, so the model subtracts it."""
+    table = small_table(unimpaired=80, impaired=80, conversations=1, effect=0)
+    rng, impaired = np.random.default_rng(0), table.diagnosis == "MCI"
+    nuisance = rng.normal(size=len(table))
+    for name, effect in (("mtld", 2), ("MLS", 1)):
+        table[name] = nuisance + effect * impaired + rng.normal(scale=0.3, size=len(table))
+    result = evaluate(cohort_of(table), "none", splits=10)
+    figure = beeswarm(result.cohort, shap_values(result), 2)
+    assert figure.layout.yaxis.ticktext == ("mtld", "MLS †")

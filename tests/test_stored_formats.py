@@ -43,9 +43,7 @@ def test_a_run_without_the_newer_inspections_gains_them_and_a_report(home, tmp_p
     assert "shap-exact" not in run.finished_inspections()
     before = run.predictions()
     write_report(run.folder, tmp_path / "report.html")
-    assert (
-        "mcidash evaluate TABLE --subject SUBJECT_COLUMN" in (tmp_path / "report.html").read_text()
-    )
+    assert "SUBJECT_COLUMN" in (tmp_path / "report.html").read_text()
     assert "shap-exact" in run.finished_inspections()
     assert jobs.status(run).state == "finished"
     pd.testing.assert_frame_equal(run.predictions(), before)

@@ -1,5 +1,7 @@
 """A cohort with no diagnoses."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -42,6 +44,6 @@ def test_the_command_needs_to_be_told_and_then_writes_a_scorecard_and_a_report(t
     assert not (tmp_path / "out/metrics.csv").exists()
     files = [tmp_path / "report.html", tmp_path / "tables.xlsx"]
     api.write_report(tmp_path / "out", *files)
-    report = files[0].read_text("utf-8")
+    report = re.sub("</?span>", "", files[0].read_text("utf-8"))
     assert "--no-diagnosis --subject subject --harmonizer mixed --splits 2" in report
     assert "had no diagnosis to preserve" in report

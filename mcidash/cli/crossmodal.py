@@ -28,6 +28,7 @@ def crossmodal(
     keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
+    subjects_sheet: shared.SubjectsSheet = None,
     auxiliary_subject: Annotated[
         str | None, flag("Its column of ids, if named otherwise.", "COL")
     ] = None,
@@ -62,7 +63,7 @@ def crossmodal(
         table,
         auxiliary,
         **roles,
-        subjects=subjects,
+        subjects=shared.people(subjects, subjects_sheet),
         sheet=sheet,
         auxiliary_subject=auxiliary_subject,
         auxiliary_label=auxiliary_label,
@@ -81,7 +82,7 @@ def crossmodal(
         "auxiliary": tuple(InputFile.at(path, auxiliary_sheet) for path in auxiliary),
         "auxiliary_roles": AuxiliaryRoles(subject=auxiliary_subject, label=auxiliary_label),
     }
-    origin = shared.origin(table, sheet, subjects, roles).model_copy(update=second)
+    origin = shared.origin(table, sheet, subjects, subjects_sheet, roles).model_copy(update=second)
     shared.tell(modalities.notes)
     with shared.progress_bars() as report:
         tables, verdict = crossmodal_into(

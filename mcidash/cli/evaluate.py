@@ -25,6 +25,7 @@ def evaluate(
     keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
+    subjects_sheet: shared.SubjectsSheet = None,
     harmonizer: Annotated[
         list[str] | None, flag(f"{shared.HARMONIZER_NAMES}; repeatable.", "NAME")
     ] = None,
@@ -63,7 +64,9 @@ def evaluate(
         [out / name for name in output_files(out, crossmodal=False)], [table, subjects]
     )
     roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
-    cohort = load_cohort(table, **roles, subjects=subjects, sheet=sheet)
+    cohort = load_cohort(
+        table, **roles, subjects=shared.people(subjects, subjects_sheet), sheet=sheet
+    )
     settings = plan(
         cohort,
         harmonizer or (),
@@ -81,7 +84,7 @@ def evaluate(
             out,
             cohort,
             settings,
-            shared.origin(table, sheet, subjects, roles),
+            shared.origin(table, sheet, subjects, subjects_sheet, roles),
             report,
             inspect=inspect,
             overwrite=overwrite,

@@ -44,9 +44,7 @@ def markers(
         list[Path] | None, flag("Output of L2SCA or LIWC; repeatable.", "TABLE")
     ] = None,
     models: Annotated[Path | None, flag("Where the language models are.", "DIR")] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace any file at --out.")
-    ] = False,
+    overwrite: shared.Replace = False,
 ) -> None:
     """Make a table of language markers from transcripts."""
     from mcidash.cohort.export import csv_bytes
@@ -83,9 +81,6 @@ def _check_outputs(out: Path, texts: Path | None, overwrite: bool) -> None:
     """An earlier table of markers may be replaced. A transcript or a corrected preview may not."""
     if out.suffix.lower() != ".csv":
         raise InputError("The table is written as CSV. End --out with .csv.")
-    if out.exists() and not overwrite:
-        with out.open("rb") as file:
-            if not file.readline().rstrip().endswith(b",made_with"):
-                raise InputError(f'"{out}" exists. Choose another --out, or pass --overwrite.')
+    shared.spare_others(out, b",made_with", overwrite)
     if texts and texts.exists() and any(texts.iterdir()):
         raise InputError(f'"{texts}" is not empty. Name a new folder for --texts.')

@@ -10,6 +10,8 @@ from mcidash.cli.shared import flag
 from mcidash.errors import InputError
 from mcidash.readable import NOT_DIAGNOSIS
 
+_HEADERS = b"subject,probability,low,high,conversations", b"metric,value,low,high"
+
 
 def predict(
     model: Annotated[Path, typer.Argument(help="A file from `mcidash fit` or the Predict page.")],
@@ -28,11 +30,12 @@ def predict(
     validate_all: Annotated[
         bool, typer.Option("--validate-all", help="Validate on the model's training subjects too.")
     ] = False,
+    overwrite: shared.Replace = False,
 ) -> None:
     """Score new subjects with a saved model, and validate it if they have diagnoses."""
     from mcidash.cohort.export import csv_bytes
     from mcidash.figures.predictions import flag_summary, validation_heading, validation_table
-    from mcidash.store.model_file import is_model, load_model
+    from mcidash.store.model_file import load_model
     from mcidash.writing import write_atomically
 
     outputs = [out, *filter(None, [validation])]
@@ -42,8 +45,7 @@ def predict(
     for path in outputs:
         if path.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
             raise InputError(f'"{path}" would be written as CSV. End it with .csv.')
-        if path.is_file() and is_model(path):
-            raise InputError(f'"{path}" is a model, and would be lost. Choose another file.')
+        shared.spare_others(path, _HEADERS[path is validation], overwrite)
     loaded = load_model(model)
     found = loaded.predict(
         new_table,

@@ -23,9 +23,7 @@ def report(
     subject_ids: Annotated[
         bool, typer.Option("--subject-ids", help="Use the real ids, not made-up letters.")
     ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace any file at --out.")
-    ] = False,
+    overwrite: shared.Replace = False,
 ) -> None:
     """Write a run up as one HTML file that opens offline and prints."""
     from mcidash.report.files import write_report

@@ -31,12 +31,14 @@ Exclude = Annotated[list[str] | None, flag("Columns that are not markers.", "a,b
 Keep = Annotated[list[str] | None, flag("Markers to use even if they look suspect.", "a,b")]
 Subjects = Annotated[Path | None, flag("Separate table of labels and demographics.", "TABLE")]
 Sheet = Annotated[str | None, flag("The marker table's sheet, in a workbook.", "NAME")]
+SubjectsSheet = Annotated[str | None, flag("That of the table of subjects.", "NAME")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the splits and all other random choices.")]
 Device = Annotated[str, flag("auto, cpu, cuda or mps.", "NAME")]
 Options = Annotated[list[str] | None, flag("As in mlp.epochs=50; repeatable.", "METHOD.NAME=X")]
 Out = Annotated[Path, flag("Folder for predictions.csv and metrics.csv.", "DIR")]
 Splits = Annotated[int, flag("Number of subject-wise splits.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace other results in DIR.")]
+Replace = Annotated[bool, typer.Option("--overwrite", help="Replace any file at --out.")]
 HARMONIZER_NAMES = ", ".join([*HARMONIZERS, "deep:COVARIATE"])
 
 
@@ -56,13 +58,23 @@ def roles(
 
 
 def origin(
-    table: Path, sheet: str | None, subjects: Path | None, roles: dict[str, Any]
+    table: Path,
+    sheet: str | None,
+    subjects: Path | None,
+    its_sheet: str | None,
+    roles: dict[str, Any],
 ) -> "Origin":
     from mcidash.cohort.roles import Roles
     from mcidash.store.origin import InputFile, Origin
 
-    people = InputFile.at(subjects) if subjects else None
+    people = InputFile.at(subjects, its_sheet) if subjects else None
     return Origin(table=InputFile.at(table, sheet), roles=Roles(**roles), subjects=people)
+
+
+def people(subjects: Path | None, sheet: str | None) -> Any:
+    from mcidash.cohort.read import read_table
+
+    return read_table(subjects, sheet) if subjects else None
 
 
 def method_options(given: list[str] | None) -> dict[str, dict[str, OptionValue]]:
@@ -84,6 +96,14 @@ def spare_inputs(outputs: Sequence[Path], inputs: Sequence[Path | None]) -> None
             raise InputError(f'"{out}" is a folder. Choose another --out.')
         if any(path and path.exists() and out.samefile(path) for path in inputs):
             raise InputError(f'"{out}" is an input, and would be lost. Choose another --out.')
+
+
+def spare_others(out: Path, ours: bytes, overwrite: bool) -> None:
+    """A table is replaced unasked only if its header has what this command writes."""
+    if out.is_file() and not overwrite:
+        with out.open("rb") as file:
+            if (header := file.readline(2**20)) and ours not in header:
+                raise InputError(f'"{out}" exists. Choose another name, or pass --overwrite.')
 
 
 def tell(notes: Sequence[str]) -> None:

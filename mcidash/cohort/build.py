@@ -14,6 +14,7 @@ from mcidash.cohort.read import read_table, tidy
 from mcidash.cohort.roles import Roles, roles_from
 from mcidash.cohort.screen import constant_within_subjects, screen, screen_auxiliary
 from mcidash.cohort.tables import Tables
+from mcidash.cohort.tasks import one_sided
 from mcidash.cohort.values import as_numbers, is_numeric, match_key
 from mcidash.errors import InputError, listing
 from mcidash.markers.catalog import ROW_COLUMNS
@@ -71,6 +72,8 @@ def build_cohort(
     if not known.all():
         ids = tables.ids[~known].unique()
         notes.append(f"{UNDIAGNOSED}: {len(ids)} subject(s), {listing(ids)}.")
+    lopsided, note = one_sided(main, tables.ids, diagnosis)
+    known, notes = known & ~lopsided, [*notes, *filter(None, [note])]
     subject = tables.ids[known].rename("subject")
     positive = negative = ""
     if roles.label:

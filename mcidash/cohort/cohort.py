@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mcidash.errors import InputError
 
+PLAIN_CLASSES = "Unimpaired", "Impaired"
 SIMULATED_PREFIX = "simulated-"
 SIMULATED_NOTE = "Simulated data. No real person is behind these figures."
 
@@ -74,7 +75,7 @@ class Cohort:
         if not self.labelled:
             return "No diagnosis", ""
         if re.fullmatch(r"[-\d.]+|yes|no|y|n|true|false", self.positive.casefold()):
-            return "Unimpaired", "Impaired"
+            return PLAIN_CLASSES
         return self.negative, self.positive
 
     @cached_property

@@ -8,7 +8,9 @@ from string import ascii_uppercase
 
 from mcidash.cohort.cohort import SIMULATED_PREFIX, Cohort
 
-_ABOUT_COLUMNS = re.compile(r"(Auxiliary table\. )?(Set aside|Not used as markers|Used as markers)")
+_ABOUT_COLUMNS = re.compile(
+    r"(Auxiliary table\. )?(Set aside|Not used as markers|Used as markers)|Left out \S+ conv"
+)
 
 
 def pseudonyms(ids: Iterable[str], salt: str, *, simulated: bool) -> dict[str, str]:
@@ -26,7 +28,10 @@ def _letters(number: int) -> str:
 def without_ids(cohort: Cohort, names: Mapping[str, str], harmless: Collection[str]) -> Cohort:
     """`harmless` words, such as names of columns and methods, may stay quoted in the notes."""
     notes = tuple(_censored(note, harmless) for note in cohort.notes)
-    return replace(cohort, subject=cohort.subject.map(names), notes=notes)
+    # A covariate such as "spouse" can hold ids. Bare numbers there are more likely codes.
+    worded = {id_: name for id_, name in names.items() if not id_.isdigit()}
+    attributes = cohort.attributes.replace(worded)
+    return replace(cohort, subject=cohort.subject.map(names), attributes=attributes, notes=notes)
 
 
 def _censored(note: str, harmless: Collection[str]) -> str:

@@ -59,7 +59,7 @@ def aucs(cohort: Cohort, pipelines: pd.DataFrame, summary: pd.DataFrame) -> go.F
         style.add_interval(figure, title, colour, own["mean"], own.low, own.high, hollow)
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
-    title = f"How well each pipeline detects {style.text(cohort.class_names[1], 20)}"
+    title = f"How well each pipeline detects {style.class_label(cohort, cohort.class_names[1])}"
     reading = (
         f"{AUC_READING} Synthesized markers are borrowed from similar training subjects, as in Liu "
         "et al. (2023). A taught model learns from how severe the other table makes each training "

@@ -55,7 +55,9 @@ def calibration_curve(cohort: Cohort, pipeline: Pipeline, bins: pd.DataFrame) ->
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=style.DOTTED)
     axis = {"range": [-0.02, 1.02], "tickformat": ".0%"}
     figure.update_xaxes(title="Predicted probability", **axis)
-    figure.update_yaxes(title=f"Share who are {style.text(cohort.class_names[1], 20)}", **axis)
+    figure.update_yaxes(
+        title=f"Share who are {style.class_label(cohort, cohort.class_names[1])}", **axis
+    )
     reading = (
         "Each dot is a group with similar predictions. On the dotted line, the probabilities mean "
         "what they say: of those given 70%, seven in ten are impaired."

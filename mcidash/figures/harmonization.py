@@ -66,15 +66,18 @@ def tsne_map(
     def add(part: pd.DataFrame, name: str, marker: dict[str, object], opacity: float) -> None:
         scatter = go.Scattergl if many and not vector else go.Scatter
         where = {axis: part[axis].astype("float32") for axis in "xy"}
-        about = {"name": style.text(name, 24), "text": part.hover, "customdata": part.row.tolist()}
+        about = {"name": name, "text": part.hover, "customdata": part.row.tolist()}
         trace = scatter(mode="markers", marker=marker, opacity=opacity, hoverinfo="text")
         figure.add_trace(trace.update(where | about))
 
     for name, symbol in zip(names if listed else parts, cycle(_SYMBOLS)):
         marker = {"color": parts[name].colour.iloc[0], "size": 4 if many else 9, "symbol": symbol}
-        add(parts[name], name, marker, 0.95 if marked is None else 0.5)
+        shown = style.class_label(cohort, name) if colours is fixed else style.text(name, 24)
+        add(parts[name], shown, marker, 0.95 if marked is None else 0.5)
     if marked is not None and len(own := points[subject.to_numpy() == marked]):
-        add(own, marked, {"color": style.MARKED, "size": 11, "symbol": "diamond"}, 1)
+        add(
+            own, style.text(marked, 24), {"color": style.MARKED, "size": 11, "symbol": "diamond"}, 1
+        )
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
     reading = (
         "Each point is a conversation, and similar ones lie together (t-SNE). An island of one "

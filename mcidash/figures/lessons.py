@@ -32,7 +32,7 @@ def held_out_rows(lesson: Splitting) -> go.Figure:
     for column, by in enumerate(ways, 1):
         tested = np.zeros((subject.max() + 1, conversation.max() + 1), int)
         tested[subject, conversation] = lesson.tested[by]
-        scale = [style.GREY, _COLOURS[2]]
+        scale = ["rgba(138,143,152,0.35)", _COLOURS[1]]
         grid = go.Heatmap(z=tested, colorscale=scale, showscale=False, hoverinfo="skip")
         figure.add_trace(grid.update(xgap=1, ygap=1), 1, column)
         figure.update_xaxes(title=f"<b>Split by {by}</b>", col=column)

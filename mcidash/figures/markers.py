@@ -151,7 +151,7 @@ def by_diagnosis(cohort: Cohort, marker: str) -> go.Figure:
         own = values[diagnosis == name].dropna()
         figure.add_box(
             y=own.tolist(),
-            name=style.text(name, 20),
+            name=style.class_label(cohort, name),
             marker={"color": colour, "size": 7},
             boxpoints="all",
             pointpos=0,
@@ -178,7 +178,7 @@ def by_subject(cohort: Cohort, marker: str) -> go.Figure:
         figure.add_scatter(
             x=own.index.tolist(),
             y=own.mid.tolist(),
-            name=style.text(name, 20),
+            name=style.class_label(cohort, name),
             mode="markers",
             marker={"color": colour, "size": 7},
             error_y=style.interval_bars(own.mid, own.low, own.high) | {"thickness": 1.5},

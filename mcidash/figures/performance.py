@@ -71,7 +71,7 @@ def auc_intervals(
         )
     style.auc_axis(figure)
     figure.update_yaxes(autorange="reversed")
-    title = f"How well each pipeline detects {style.text(cohort.class_names[1], 20)}"
+    title = f"How well each pipeline detects {style.class_label(cohort, cohort.class_names[1])}"
     title += " in a conversation" * (level == "row")
     height = max(260, 150 + 42 * len(pipelines))
     return style.finish(figure, cohort, title, AUC_READING, showlegend=False, height=height)

@@ -62,7 +62,7 @@ def risks(cohort: Cohort, scored: pd.DataFrame) -> go.Figure:
         zeroline=False,
     )
     figure.update_yaxes(
-        title=f"Probability of {style.text(cohort.class_names[1], 24)}",
+        title=f"Probability of {style.class_label(cohort, cohort.class_names[1])}",
         range=[-0.03, 1.03],
         tickformat=".0%",
     )

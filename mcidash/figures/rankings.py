@@ -101,12 +101,12 @@ def coefficients(modalities: Modalities, top: pd.DataFrame) -> go.Figure:
         hovertemplate="%{customdata}: %{x:.3f}<extra></extra>",
     )
     figure = go.Figure(bars).update_xaxes(title=style.towards(modalities.main))
-    style.name_lines(figure, [style.wrapped(title, 26) for title in titles])
+    style.name_lines(figure, [style.wrapped(title, 30, 2) for title in titles])
     reading = (
         "The longer the bar, the more a high value of the feature points to that diagnosis. "
         "Striped features are synthesized, not measured."
     )
-    title, height = "Features that the model weighs most", 140 + 52 * len(top)
+    title, height = "Features that the model weighs most", 140 + 44 * len(top)
     return style.finish(figure, modalities.main, title, reading, height=height)
 
 

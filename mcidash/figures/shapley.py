@@ -12,6 +12,10 @@ from mcidash.steps import Array
 
 # Low to high. Blue and orange would read as the diagnoses.
 _LOW_TO_HIGH = [[0, style.PALETTE[3]], [0.5, style.GREY], [1, style.PALETTE[7]]]
+_REVERSED = (
+    "By itself, this marker points the other way: the model uses it to offset markers that overlap "
+    "with it."
+)
 _MOST_DOTS = 500  # subjects in a line of the beeswarm
 
 
@@ -32,6 +36,16 @@ def _of_marker(cohort: Cohort, shap: pd.DataFrame, marker: str) -> pd.DataFrame:
     return pd.DataFrame(columns, own.index)
 
 
+def _reversed(cohort: Cohort, table: pd.DataFrame) -> bool:
+    """Whether the model clearly uses a marker against the way that the diagnoses differ in it."""
+    ranks = table[["value", "points"]].assign(impaired=table.diagnosis == cohort.class_names[1])
+    with_value = ranks.corr("spearman").value
+    return bool(
+        with_value.points * with_value.impaired < 0
+        and with_value.abs().min() > 2 / np.sqrt(len(table))
+    )
+
+
 def swarm(x: Array, width: float) -> Array:
     """Offsets from −1 to 1 that spread out the points within `width` of each other."""
     turn = pd.Series(x).groupby(np.round(x / (width or 1))).cumcount().to_numpy()
@@ -42,6 +56,7 @@ def swarm(x: Array, width: float) -> Array:
 def beeswarm(cohort: Cohort, shap: pd.DataFrame, count: int) -> go.Figure:
     top, known = ranking(shap).index[:count], titles(cohort)
     parts = [_of_marker(cohort, shap, marker) for marker in top]
+    flipped = [_reversed(cohort, part) for part in parts]
     parts = [part.sample(min(len(part), _MOST_DOTS), random_state=0) for part in parts]
     width = np.ptp(np.concatenate([part.points for part in parts])) / 80
     dots = pd.concat(
@@ -66,12 +81,15 @@ def beeswarm(cohort: Cohort, shap: pd.DataFrame, count: int) -> go.Figure:
     )
     figure.add_vline(0, line=style.DOTTED)
     figure.update_xaxes(title=f"Points of risk (SHAP)<br>{style.towards(cohort)}", zeroline=False)
-    style.name_lines(figure, [style.wrapped(known[marker], 30, 2) for marker in top])
+    names = [style.wrapped(known[marker], 30, 2) for marker in top]
+    style.name_lines(
+        figure, [name + " †" * flip for name, flip in zip(names, flipped, strict=True)]
+    )
     reading = (
         "Each dot is a subject: how many percentage points this marker added to or took from their "
-        f"held-out risk. Red dots on the right mean that high values point to "
-        f"{cohort.class_names[1]}. This describes the model, and shows no cause."
-    )
+        "held-out risk, given their other markers. Red dots on the right mean that the model takes "
+        f"high values for {cohort.class_names[1]}. This describes the model, and shows no cause."
+    ) + f" † {_REVERSED}" * any(flipped)
     title = "How each marker moves the subjects' risk"
     return style.finish(figure, cohort, title, reading, height=max(380, 170 + 40 * len(top)))
 
@@ -83,7 +101,7 @@ def dependence(cohort: Cohort, shap: pd.DataFrame, marker: str) -> go.Figure:
         figure.add_scatter(
             x=own.value.tolist(),
             y=own.points.tolist(),
-            name=style.text(name, 20),
+            name=style.class_label(cohort, name),
             mode="markers",
             marker={"color": colour, "size": 9},
             text=[style.text(subject) for subject in own.index],
@@ -95,7 +113,7 @@ def dependence(cohort: Cohort, shap: pd.DataFrame, marker: str) -> go.Figure:
         "Each dot is a subject. Above the dotted line, their value of this marker raised their "
         "risk. Dots at one value differ because of the spread of their conversations and their "
         "other markers."
-    )
+    ) + f" {_REVERSED}" * _reversed(cohort, table)
     title = f"{style.text(titles(cohort)[marker], 40)}, and its effect on the risk"
     return style.finish(figure, cohort, title, reading, height=400)
 
@@ -137,9 +155,9 @@ def waterfall(cohort: Cohort, own: pd.DataFrame, count: int) -> go.Figure:
     figure.update_xaxes(title="Risk", range=span, tickvals=ticks, tickformat=".0%", showgrid=True)
     style.name_lines(figure, ["<b>With average markers</b>", *names, "<b>This subject</b>"])
     reading = (
-        "Start at the top, from someone with average markers. Each bar adds or takes away "
-        "percentage points (SHAP values), and they add up to this subject's held-out risk. "
-        + NOT_DIAGNOSIS
+        "Start from the model's risk for average markers, which need not be the cohort's average "
+        "risk. Each bar adds or takes away percentage points (SHAP values), up to this subject's "
+        "held-out risk. Markers that overlap can offset each other. " + NOT_DIAGNOSIS
     )
     title = f"How {style.text(own.subject.iloc[0], 24)} comes to a risk of {ends[-1]:.0%}"
     return style.finish(

@@ -9,7 +9,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from mcidash.classify import CLASSIFIERS, RECIPES
-from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.cohort import PLAIN_CLASSES, Cohort
 from mcidash.evaluate.presets import WITH_MARKERS, WITHOUT_MARKERS, Pipeline
 from mcidash.harmonize import HARMONIZERS
 
@@ -73,6 +73,12 @@ def wrapped(value: str, width: int = 28, lines: int = 3) -> str:
     )
 
 
+def class_label(cohort: Cohort, name: str, most: int = 26) -> str:
+    """Two long names can look alike once shortened, so plain words stand in for them."""
+    names = cohort.class_names
+    return text(name) if max(map(len, names)) <= most else PLAIN_CLASSES[names.index(name)]
+
+
 def class_colours(cohort: Cohort) -> dict[str, str]:
     return dict(zip(filter(None, cohort.class_names), PALETTE, strict=False))
 
@@ -132,7 +138,7 @@ def auc_axis(figure: go.Figure) -> None:
 
 def towards(cohort: Cohort) -> str:
     """The title of an axis whose sign says which diagnosis something points to."""
-    unimpaired, impaired = (text(name, 14) for name in cohort.class_names)
+    unimpaired, impaired = (class_label(cohort, name, 16) for name in cohort.class_names)
     return f"← towards {unimpaired} · towards {impaired} →"
 
 

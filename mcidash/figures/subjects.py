@@ -41,10 +41,12 @@ def risk_strip(cohort: Cohort, risks: pd.DataFrame, marked: str | None = None) -
     figure.add_vline(0.5, line=style.DOTTED)
     unimpaired, impaired = cohort.class_names
     figure.update_xaxes(
-        title=f"Held-out risk of {style.text(impaired, 20)}", range=[-0.03, 1.03], tickformat=".0%"
+        title=f"Held-out risk of {style.class_label(cohort, impaired)}",
+        range=[-0.03, 1.03],
+        tickformat=".0%",
     )
     figure.update_xaxes(zeroline=False)
-    style.name_lines(figure, [style.wrapped(name, 12, 2) for name in cohort.class_names])
+    style.name_lines(figure, [style.class_label(cohort, name, 16) for name in cohort.class_names])
     reading = (
         f"Each dot is a subject, in the line of their diagnosis. A perfect model would put all "
         f"{unimpaired} left of the dotted line, and all {impaired} right of it. {NOT_DIAGNOSIS}"
@@ -68,8 +70,10 @@ def misclassified_in_words(risks: pd.DataFrame) -> str:
         return f"No subject has yet been held out {FEWEST_SPLITS} times. Train more splits."
     return (
         f"{risks.misclassified.sum()} of the {judged} subjects held out at least {FEWEST_SPLITS} "
-        f"times are called wrongly in {MOSTLY:.0%} or more of those splits. Their records may be "
-        "worth a second look, but removing them would only flatter the model."
+        f"times are called wrongly in {MOSTLY:.0%} or more of those splits."
+    ) + (
+        " Their records may be worth a second look, but removing them would only flatter the model."
+        * bool(risks.misclassified.any())
     )
 
 
@@ -99,7 +103,7 @@ def profile(cohort: Cohort, subject: str, markers: Sequence[str]) -> go.Figure:
         figure.add_scatter(
             x=middle.tolist(),
             y=[line + shift for line in range(len(markers))],
-            name=style.text(name, 14),
+            name=style.class_label(cohort, name, 16),
             mode="markers",
             marker={"color": colour, "size": 8},
             error_x=style.interval_bars(middle, low, high) | {"thickness": 3},
@@ -144,7 +148,7 @@ def marker_over_time(cohort: Cohort, marker: str, when: pd.Series) -> go.Figure:
         figure.add_scatter(
             x=[when.min(), when.max()],
             y=[values[cohort.diagnosis == name].median()] * 2,
-            name=f"Median of {style.text(name, 14)}",
+            name=f"Median of {style.class_label(cohort, name, 16)}",
             mode="lines",
             line={"color": colour, "dash": "dash"},
         )

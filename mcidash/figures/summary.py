@@ -95,9 +95,11 @@ def _hiding(analysis: Analysis) -> str:
     identified = card.identified_unseen[card.verdict == "keeps"].dropna()
     if identified.empty or identified.min() >= card.identified_unseen["none"]:
         return ""
+    before, title = card.loc["none"], HARMONIZERS[identified.idxmin()].full_title
     return (
-        f" After “{HARMONIZERS[identified.idxmin()].full_title}”, {identified.min():.0%} of "
-        f"conversations give away their speaker, down from {card.identified_unseen['none']:.0%}."
+        f" After “{title}”, a held-out speaker is recognized in {identified.min():.0%} of "
+        f"conversations, down from {before.identified_unseen:.0%} "
+        f"(chance: {before.chance_unseen:.0%})."
     )
 
 
@@ -107,7 +109,7 @@ def _worst(analysis: Analysis, overall: Any) -> str:
         return "This needs a covariate, such as age or sex."
     judged = table[(table.level == "subject") & (table.metric == "auc") & ~table.too_few]
     if len(judged) < 2:
-        return "The subgroups are too small to compare."
+        return "Fewer than two subgroups have enough subjects to be compared."
     row = next(judged.nsmallest(1, "mean").itertuples())
     if row.mean > overall.mean - 0.005:
         return f"None of the {len(judged)} subgroups that are large enough to judge does worse."
@@ -130,9 +132,9 @@ def _markers(analysis: Analysis) -> str:
         return "No single marker: shuffling any one of them leaves the AUC as it is."
     clear = [known[name] for name in top.marker[top.low > 0]]
     if len(clear) == len(top):
-        doubt = "The AUC clearly falls without " + ("each." if len(top) > 1 else "it.")
+        doubt = f"Shuffling {'each' if len(top) > 1 else 'it'} clearly lowers the AUC."
     elif clear:
-        doubt = f"The AUC clearly falls only without {in_words(clear)}."
+        doubt = f"Shuffling clearly lowers the AUC only for {in_words(clear)}."
     else:
-        doubt = "None is clearly needed by itself, so another cohort may rank them otherwise."
+        doubt = "None stands out clearly by itself, so another cohort may rank them otherwise."
     return f"It leans most on {in_words(known[name] for name in top.marker)}. {doubt}"

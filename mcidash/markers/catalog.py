@@ -20,7 +20,17 @@ GLOSSARY = [Marker(**row) for row in csv.DictReader(_LINES, delimiter="\t")]
 MARKERS = {marker.column: marker for marker in GLOSSARY if marker.column}
 PAPER_MARKERS = {name: marker for name, marker in MARKERS.items() if marker.source == "hoang2024"}
 # In a table made from transcripts these describe the row, so no marker may take their names.
-ROW_COLUMNS = ("file", "subject", "speaker", "conversation", "age", "sex", "group", "made_with")
+ROW_COLUMNS = (
+    "file",
+    "subject",
+    "speaker",
+    "conversation",
+    "task",
+    "age",
+    "sex",
+    "group",
+    "made_with",
+)
 
 
 def recognize(columns: Sequence[str]) -> dict[str, Marker]:

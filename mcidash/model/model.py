@@ -1,6 +1,7 @@
 """A pipeline fitted on a whole cohort, and what it says about new subjects."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -13,6 +14,7 @@ from mcidash.cohort.cohort import SIMULATED_NOTE, is_simulated
 from mcidash.cohort.provenance import check_made_alike
 from mcidash.cohort.roles import propose_roles
 from mcidash.cohort.tables import Tables, all_columns
+from mcidash.cohort.values import id_key
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.pipeline import SplitFit
 from mcidash.model import new_table, scoring, seen, uncertainty, unlike
@@ -51,11 +53,14 @@ class Model:
         subjects: str | Path | pd.DataFrame | None = None,
         sheet: str | None = None,
         validate_all: bool = False,
+        trained_on: Collection[str] = (),
     ) -> Predictions:
         """Score each subject of a table, and validate the model if the table has diagnoses.
 
         `subject`, `label` and `positive` are needed only where the table differs from the training
         one. `validate_all` also counts the subjects whose conversations the model was fitted on.
+        It holds no ids, so it knows their other conversations only if given those it was
+        `trained_on`.
         """
         main, people = as_table(table, sheet), None if subjects is None else as_table(subjects)
         check_made_alike(self.info.made_with, main)
@@ -70,6 +75,7 @@ class Model:
 
         steps, simulated = self.fits[WHOLE].steps, is_simulated(tables.ids)
         returned = np.bincount(raw.subject, seen.apply(steps["seen"], raw.x)) > 0
+        returned |= np.isin([*map(id_key, tables.ids.unique())], [*map(id_key, trained_on)])
         centre, reach = steps["scaling"]["mean"], _MOST_SDS * steps["scaling"]["spread"]
         raw = raw.with_x(np.clip(raw.x, centre - reach, centre + reach))
         origin = [SIMULATED_MODEL] if self.info.simulated else [SIMULATED_NOTE] * simulated

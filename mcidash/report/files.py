@@ -36,7 +36,7 @@ def write_report(
                 f'Cannot write "{path}". Name a file that ends in .html for the report, .xlsx for '
                 "the tables, or .zip for the figures."
             )
-        if path.exists() and not (overwrite or _is_report(path)):
+        if path.exists() and path.stat().st_size and not (overwrite or _is_report(path)):
             raise InputError(f'"{path}" exists. Choose another name, or pass --overwrite.')
     run = _finished_run(Path(folder))
     if set(run.inspections) & set(content.NEEDED) - set(run.finished_inspections()):

@@ -27,7 +27,8 @@ def section(analysis: Analysis) -> Blocks:
     yield Text(_design(analysis))
     yield Text(_pipelines(analysis))
     if analysis.cohort.labelled:
-        yield Text(_ANALYSIS + ("" if analysis.modalities else f" {_explanations(analysis)}"))
+        explained = analysis.settings.explained and not analysis.modalities
+        yield Text(_ANALYSIS + (f" {_explanations(analysis)}" if explained else ""))
 
 
 def _design(analysis: Analysis) -> str:

@@ -34,6 +34,12 @@ def section(analysis: Analysis) -> Blocks:
     )
     yield Command(command(analysis))
     yield Command("mcidash report results --out report.html")
+    for name, cuts in info.cuts.items():
+        starts = ", ".join(f"{cut:g}" for cut in cuts)
+        yield Text(
+            f"The bands of {name} were set by hand, to start at {starts}. The commands use thirds "
+            "of the subjects instead."
+        )
 
 
 def _origin(analysis: Analysis) -> Origin:
@@ -63,15 +69,18 @@ def command(analysis: Analysis) -> str:
         ["AUXILIARY_FILES"] if _withheld(analysis, origin) else [f.name for f in origin.auxiliary]
     )
     paths = [f"./{name}" if name.startswith("-") else name for name in (origin.table.name, *second)]
+    requests = analysis.run.requests(finished=True)
     flags = [
         *_roles(analysis, origin),
         *(_crossmodal(analysis, origin) if analysis.modalities else _pipelines(analysis)),
         *_options(analysis),
         *(("splits", settings.splits), ("seed", settings.seed), ("device", settings.device)),
+        ("permutations", max((request.permutations for request in requests), default=0) or None),
         ("out", "results"),
     ]
     words = (w for name, value in flags if value not in (None, "") for w in (f"--{name}", value))
     name = "crossmodal" if analysis.modalities else "evaluate"
+    paths += ["--learning-curve"] * any(request.kind == "learning" for request in requests)
     paths += ["--no-diagnosis"] * (not analysis.cohort.labelled)
     return shlex.join(["mcidash", name, *paths, *map(str, words)])
 
@@ -86,6 +95,7 @@ def _roles(analysis: Analysis, origin: Origin) -> Iterator[Flag]:
         ("subjects", origin.subjects and origin.subjects.name),
         ("sheet", origin.table.sheet),
     )
+    yield "subjects-sheet", origin.subjects and origin.subjects.sheet
 
 
 def _pipelines(analysis: Analysis) -> Iterator[Flag]:

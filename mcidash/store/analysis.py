@@ -129,7 +129,8 @@ class Analysis:
 
     def shap(self, pipeline: Pipeline) -> pd.DataFrame:
         table = self.inspection(shap_inspection(pipeline))
-        return table[table.pipeline == pipeline.name]
+        # Pseudonyms would otherwise stand in the order of the real ids.
+        return table[table.pipeline == pipeline.name].sort_values("subject", kind="stable")
 
     def verdict(self) -> controls.Verdict:
         assert self.modalities

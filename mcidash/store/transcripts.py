@@ -109,11 +109,14 @@ class Corpus:
         return extraction.recipe_of(info.models, dictionary, report)
 
     def roster(self) -> pd.DataFrame | None:
-        """As the user last had it measured."""
+        """As the user last left it."""
         return _table(self.folder / "roster.parquet")
 
-    def start(self, roster: pd.DataFrame, unreadable: Sequence[str]) -> None:
+    def set_roster(self, roster: pd.DataFrame, rules: who.Rules) -> None:
         write_atomically(self.folder / "roster.parquet", roster.to_parquet())
+        self.update(rules=rules)
+
+    def start(self, unreadable: Sequence[str]) -> None:
         self.update(unreadable=tuple(unreadable))
         self.job.start()
 

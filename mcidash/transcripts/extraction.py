@@ -1,5 +1,6 @@
 """From transcripts to a table of markers, on all cores, and never twice for one file."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -23,6 +24,7 @@ from mcidash.transcripts.recipe import Measured, Recipe
 from mcidash.transcripts.transcript import Transcript
 
 _UNIT_WORDS = 20_000  # a table of many conversations is shared out in parts of about this size
+_JOINED = "; joined columns "
 _WORKER_BYTES = 2**29
 _last_read: dict[Path, dict[str, Transcript]] = {}  # by a worker, which may get its next part too
 Paths = str | Path | Sequence[str | Path]
@@ -30,7 +32,7 @@ Paths = str | Path | Sequence[str | Path]
 
 @dataclass(frozen=True, eq=False)
 class Extraction:
-    # subject, conversation, file, speaker; any of age, sex and group; the markers; made_with
+    # subject, conversation, file, speaker; any of task, age, sex and group; the markers; made_with
     table: pd.DataFrame = field(repr=False)
     left_out: tuple[str, ...]  # why, for each file or conversation that has no row
     notes: tuple[str, ...]
@@ -40,9 +42,11 @@ class Extraction:
         name = name if isinstance(other, pd.DataFrame) else Path(other).name
         theirs = as_table(other)
         table, notes = joining.join(self.table, theirs, name)
-        taken = sorted(set(theirs) & set(table) - {*roster.KEY, *roster.EDITABLE, MADE_WITH})
-        way = table.pop(MADE_WITH) + f"; {len(taken)} joined columns, {taken[0]} to {taken[-1]}"
-        return Extraction(table.assign(**{MADE_WITH: way}), self.left_out, (*self.notes, *notes))
+        columns = hashlib.sha256(repr(sorted(theirs)).encode()).hexdigest()[:10]
+        ours, *others = self.table[MADE_WITH].iloc[0].split(_JOINED)
+        way = _JOINED.join([ours, *sorted({*others, columns})])
+        table = table.drop(columns=MADE_WITH).copy().assign(**{MADE_WITH: way})
+        return Extraction(table, self.left_out, (*self.notes, *notes))
 
 
 class _Unit(NamedTuple):

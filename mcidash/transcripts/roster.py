@@ -7,15 +7,16 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from mcidash.cohort.values import as_text
+from mcidash.cohort.values import as_text, match_key
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.models import Progress
 from mcidash.transcripts.read import formats, who
 from mcidash.transcripts.read.sources import Source
 
 KEY = ["file", "conversation", "speaker"]
-FACTS = ["age", "sex", "group"]
+FACTS = ["task", "age", "sex", "group"]
 EDITABLE = ["counts", "subject", *FACTS]
+_SEVERAL = 3
 _ANSWERS = {
     "true": True,
     "yes": True,
@@ -50,27 +51,49 @@ def propose(outlines: Sequence[who.Outline], rules: who.Rules) -> pd.DataFrame:
             facts = (outline.fact(speaker, fact) or "" for fact in FACTS)
             known = outline.source, outline.conversation, speaker, words
             lines.append((*known, speaker in subjects, subjects.get(speaker, ""), *facts, doubt))
-    return pd.DataFrame(lines, columns=[*KEY, "words", *EDITABLE, "doubt"])
+    roster = pd.DataFrame(lines, columns=[*KEY, "words", *EDITABLE, "doubt"])
+    # Folders that several subjects each have several of, such as cookie and fluency, are tasks.
+    folder = roster.file.map(lambda name: PurePosixPath(name).parent.name)
+    spread = folder[roster.counts.astype(bool)].groupby(roster.subject).nunique()
+    return roster.assign(task=folder) if (spread > 1).sum() >= _SEVERAL else roster
+
+
+def carried_over(edited: pd.DataFrame, old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """A new proposal, with the cells that the user had changed in the old one."""
+    return new.assign(**{n: new[n].mask(edited[n] != old[n], edited[n]) for n in EDITABLE})
 
 
 def corrected(roster: pd.DataFrame, edited: pd.DataFrame) -> pd.DataFrame:
-    """With the user's version of it, which a spreadsheet may have reordered and cut short."""
+    """With the user's version of it, which a spreadsheet may have sorted and robbed of zeros."""
     if missing := [name for name in (*KEY, "counts", "subject") if name not in edited]:
         raise InputError(f"The corrected list lacks the column(s) {listing(missing)}.")
     edited = edited.astype("str").fillna("").apply(lambda column: column.str.removeprefix("'"))
     answers = edited.counts.str.strip().str.lower()
     if len(odd := answers[~answers.isin(_ANSWERS)]):
         raise InputError(f'Column "counts" takes True or False, not {listing(odd.unique())}.')
-    edited = edited.assign(counts=answers.map(_ANSWERS)).set_index(KEY)
-    roster = roster.set_index(KEY)
-    if len(odd := edited.index[edited.index.duplicated() | ~edited.index.isin(roster.index)]):
+    places = {key: place for place, key in enumerate(_keys(roster))}
+    found = pd.Series([places.get(key) for key in _keys(edited)], edited.index)
+    if len(odd := edited.file[found.isna() | found.duplicated()]):
         raise InputError(
-            f"The corrected list has {listing(map(' / '.join, odd), 3)} twice, or the transcripts "
-            "have no such file, conversation and speaker. Leave those three columns as they were."
+            f"A row for {listing(odd, 3)} is in the corrected list twice, or names a conversation "
+            "or speaker that the transcripts lack. Leave the first three columns as they were."
         )
+    spelling = {match_key(id_): id_ for id_ in roster.subject if id_.isdigit()}
+    subject = edited.subject.map(lambda id_: spelling.get(match_key(id_), id_))
+    edited = edited.assign(counts=answers.map(_ANSWERS), subject=subject).set_axis(found)
     changed = [name for name in EDITABLE if name in edited]
-    roster.loc[edited.index, changed] = edited[changed]
-    return roster.reset_index()
+    roster = roster.assign(
+        counts=False, doubt='"' + roster.file + '" is not in the corrected list.'
+    )
+    roster.loc[edited.index, [*changed, "doubt"]] = edited[changed].assign(doubt="")
+    return roster
+
+
+def _keys(roster: pd.DataFrame) -> list[tuple[str, ...]]:
+    return [
+        (row.file, match_key(row.conversation), match_key(row.speaker))
+        for row in roster.itertuples()
+    ]
 
 
 def doubts(roster: pd.DataFrame) -> list[str]:

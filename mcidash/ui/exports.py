@@ -32,11 +32,12 @@ def offer(shown: Shown) -> None:
     def make(kind: str) -> Callable[[], bytes]:
         return lambda: MAKERS[kind](Analysis(shown.run, ids=ids))
 
+    state = ids, shown.run.info().cuts, shown.status.inspections, shown.run.requests(finished=True)
     with buttons:
         show.offer("Download the report", make(".html"), f"{prefix}report.html", primary=True)
         show.offer("Download all tables (Excel)", make(".xlsx"), f"{prefix}tables.xlsx")
         _prepared(
-            shown, f"figures_{ids}", "figures (SVG and PNG)", make(".zip"), f"{prefix}figures.zip"
+            shown, f"figures_{state}", "figures (SVG and PNG)", make(".zip"), f"{prefix}figures.zip"
         )
     if (
         shown.cohort.labelled

@@ -26,7 +26,8 @@ class _Candidate:
     settings: Settings
 
 
-def choose() -> Model | None:
+def choose() -> tuple[Model, list[str]] | None:
+    """The model, and the ids that it was trained on if those are known."""
     study = session.current()[0]
     source = st.segmented_control(
         "Where the model comes from",
@@ -39,7 +40,8 @@ def choose() -> Model | None:
     )
     with st.container():
         if source == _OPEN:
-            return _opened(lead=study is None)
+            model = _opened(lead=study is None)
+            return (model, []) if model else None
         if study is None:
             session.lead_to("Cohort", "To fit a model, open a cohort first.")
         return _fitted(study)
@@ -65,7 +67,7 @@ def _opened(*, lead: bool) -> Model | None:
     return model
 
 
-def _fitted(study: Study) -> Model | None:
+def _fitted(study: Study) -> tuple[Model, list[str]] | None:
     if study.info().roles.no_diagnosis:
         session.lead_to("Cohort", "A model needs diagnoses to learn, and this cohort has none.")
     if not (candidates := _candidates(study)):
@@ -83,7 +85,8 @@ def _fitted(study: Study) -> Model | None:
         with st.container(border=True):
             _describe(model, study.info().name)
             _download(model, job.file)
-        return model
+        ids = chosen.data.subjects if isinstance(chosen.data, Modalities) else chosen.data
+        return model, list(ids.subject.unique())
     if running:
         progress.wait_for(job.process, job.cancel)
         return None

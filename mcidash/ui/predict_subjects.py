@@ -9,6 +9,7 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.read import parse_table
 from mcidash.cohort.roles import levels, propose_roles
 from mcidash.cohort.tables import all_columns
+from mcidash.cohort.values import as_text, id_key
 from mcidash.errors import listing
 from mcidash.figures import predictions as figures
 from mcidash.figures.decisions import calibration_curve
@@ -23,7 +24,7 @@ _PAGE = 15  # lines of the table
 _MOST_DIAGNOSES = 50  # values to offer, should a column of numbers be chosen
 
 
-def score(model: Model) -> None:
+def score(model: Model, trained_on: list[str]) -> None:
     """The new tables stay in this tab's memory, and are never stored."""
     columns = model.info.columns
     others = [*columns.covariates, *filter(None, [columns.site])]
@@ -37,6 +38,7 @@ def score(model: Model) -> None:
     if options["subject"] is None:
         st.info("Choose the column that names the subject.")
         return
+    options["trained_on"] = _same_people(table[options["subject"]], trained_on)
     found = _predictions(model, table, options)
     cohort = figures.stand_in(model.info, found.simulated)
     st.subheader(figures.flag_summary(found), anchor=False)
@@ -47,6 +49,13 @@ def score(model: Model) -> None:
     _risks(cohort, found.subjects)
     if found.validation:
         _validation(cohort, model.info, found.validation)
+
+
+def _same_people(ids: pd.Series, trained_on: list[str]) -> list[str]:
+    known = {*map(id_key, trained_on)}
+    shared = [id_ for id_ in as_text(ids).dropna().unique() if id_key(id_) in known]
+    label = f"The {len(shared):,} id(s) that are also in the training cohort mean other people here"
+    return [] if not shared or st.checkbox(label) else shared
 
 
 def _kept(key: str, label: str) -> pd.DataFrame | None:
@@ -137,8 +146,8 @@ def _validation(cohort: Cohort, info: ModelInfo, validation: Validation) -> None
     st.header("External validation", anchor=False)
     st.write(
         plain(figures.validation_heading(info, validation)),
-        "A model recognizes the conversations that it was fitted on, but not other conversations "
-        "of the same people, who would make these figures too good.",
+        "A model file recognizes the conversations that it was fitted on, but not other "
+        "conversations of the same people, who would make these figures too good.",
     )
     left, right = st.columns(2, gap="large")
     with left:

@@ -16,6 +16,7 @@ from mcidash.ui.results import Shown
 from mcidash.ui.text import plain
 
 _MARKERS, _LISTED = 8, 30
+_MANY_BLANKS = 0.3
 _TABLE_ORDER = "Order in the table"
 
 
@@ -57,13 +58,18 @@ def _card(shown: Shown, subject: str, own: pd.DataFrame, misclassified: bool) ->
     with st.container(border=True):
         if own.empty:
             st.markdown(f"**{plain(subject)}** · {plain(' · '.join(facts))}")
-            st.info("No split has held this subject out, so they have no risk. Train more splits.")
+            st.info("No split has held this subject out, so nothing is known. Train more splits.")
             return
         row = next(own.itertuples())
         risk = f"{subject}: {row.probability:.0%} held-out risk of {cohort.class_names[1]}"
         badge = " :red-badge[Consistently misclassified]" * misclassified
         st.markdown(f"**{plain(risk)}** · {plain(' · '.join(facts))}{badge}")
         st.caption(f"{figures.risk_in_words(row)} {NOT_DIAGNOSIS}")
+        if (blank := cohort.markers[rows].isna().mean(axis=None)) > _MANY_BLANKS:
+            st.warning(
+                f"{blank:.0%} of this subject's marker values are blank, and count as the cohort's "
+                "median. To that extent, the risk is not about them."
+            )
 
 
 def _attribute(values: pd.Series) -> str:

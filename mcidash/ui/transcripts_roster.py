@@ -34,10 +34,7 @@ def prepare(corpus: Corpus) -> None:
     outlines, unreadable = _survey(str(corpus.folder), corpus)
     st.subheader("Whose speech counts?", anchor=False)
     rules, top = _rules(corpus, outlines), st.container()
-    listed = corpus.roster()
-    if listed is None or rules != corpus.info().rules:
-        listed = roster.propose(outlines, rules)
-    listed = _edit(listed, f"roster_{corpus.id}_{rules.model_dump_json()}")
+    listed = _edited(corpus, outlines, rules)
     _settings(corpus)
     with top:
         left_out([*roster.doubts(listed), *unreadable])
@@ -51,8 +48,7 @@ def prepare(corpus: Corpus) -> None:
             )
         if pressed:
             roster.counted(listed)  # which refuses a blank subject
-            corpus.update(rules=rules)
-            corpus.start(listed, unreadable)
+            corpus.start(unreadable)
             st.rerun()
 
 
@@ -94,7 +90,22 @@ def _rules(corpus: Corpus, outlines: Sequence[who.Outline]) -> who.Rules:
     return extraction.rules_from(participant, everyone, subject_from)
 
 
-def _edit(listed: pd.DataFrame, key: str) -> pd.DataFrame:
+def _edited(corpus: Corpus, outlines: Sequence[who.Outline], rules: who.Rules) -> pd.DataFrame:
+    """Every correction is saved at once, and outlasts a change of the rules."""
+    key, saved = f"roster_{corpus.id}_{rules.model_dump_json()}", corpus.roster()
+    # The editor keeps its changes apart from the table that it was first given, which must stay.
+    if key not in st.session_state or rules != corpus.info().rules:
+        start = roster.propose(outlines, rules)
+        if saved is not None:
+            start = roster.carried_over(saved, roster.propose(outlines, corpus.info().rules), start)
+        st.session_state.roster = start
+    listed = _editor(st.session_state.roster, key)
+    if saved is None or rules != corpus.info().rules or not listed.equals(saved):
+        corpus.set_roster(listed, rules)
+    return listed
+
+
+def _editor(listed: pd.DataFrame, key: str) -> pd.DataFrame:
     columns = [*roster.KEY, "words", *roster.EDITABLE]
     if not (listed.groupby("file").conversation.nunique() > 1).any():
         columns.remove("conversation")
