@@ -65,6 +65,7 @@ def carried_over(edited: pd.DataFrame, old: pd.DataFrame, new: pd.DataFrame) -> 
 
 def corrected(roster: pd.DataFrame, edited: pd.DataFrame) -> pd.DataFrame:
     """With the user's version of it, which a spreadsheet may have sorted and robbed of zeros."""
+    edited = edited.rename(columns=str.casefold)
     if missing := [name for name in (*KEY, "counts", "subject") if name not in edited]:
         raise InputError(f"The corrected list lacks the column(s) {listing(missing)}.")
     edited = edited.astype("str").fillna("").apply(lambda column: column.str.removeprefix("'"))
