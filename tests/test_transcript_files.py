@@ -172,7 +172,12 @@ def test_damaged_files_are_read_or_refused_by_name(read, name):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("&-um the &+b <the boy> [//] a boy &uh fell .", "um the b the boy a boy uh fell."),
+        ("&-um the &+b <the boy> [//] a boy &uh fell .", "um the b- the boy a boy uh fell."),
+        ("&+th the <&+b &+i> [//] boy &+s:t- &+um .", "th- the b- i- boy st- um-."),
+        (
+            "&th the &um &u &hm &umb umbrella &oh &you_know .",
+            "th- the um u- hm umb- umbrella oh you know.",
+        ),
         ("xxx I (.) do(n't) 0is www know +... [+ exc]", "I don't know."),
         ("&=laughs he &*INV:mhm goed [: went] [* m] &{l=sings up &}l=sings +/?", "he goed up?"),
         ('+" well ‡ the cookie_jar no:: ↑way@q [x 2] !', "well, the cookie jar no way way!"),

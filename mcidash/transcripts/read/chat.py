@@ -8,10 +8,14 @@ from mcidash.errors import InputError
 from mcidash.transcripts.read.speech import cleaned
 from mcidash.transcripts.transcript import Transcript, Utterance
 
+# Older files mark fillers and fragments alike, as "&uh" and "&th". The list is model-written.
+_FILLER = r"u+h+m*|u+m+|e+r+m*|[aeo]+h+m*|h+m+|mm+h?|m+h+m*|huh|uhhuh|\w+_\w+"
+_FRAGMENT = rf"(?<![^\s<])&(?:\+|(?=\w)(?!(?i:{_FILLER})\b))([\w:']+)(?:@\w+)?-?"
 # pylangacq's audible form keeps parts of these codes, and would read "do(n't)" as "do".
 _BEFORE = [
     (re.compile(r"&[=*{}][^\s>\]]*|\[x \d{3,}\]"), ""),
     (re.compile(r"\(([^\W\d_]+(?:'[^\W\d_]+)?|'[^\W\d_]+)\)"), r"\1"),
+    (re.compile(_FRAGMENT), r"\1-"),
     (re.compile(r"^(@ID:(?:[^|\n]*\|){3}\d+)\|", re.MULTILINE), r"\1;|"),  # an age in whole years
 ]
 _AFTER = [
