@@ -357,6 +357,29 @@ def test_a_bad_zip_or_a_huge_file_spoils_only_itself(tmp_path, monkeypatch):
     assert said(formats.read(good)) == [(NO_LABEL, "Hi.")]
 
 
+def test_only_what_is_surely_no_transcript_is_skipped(tmp_path):
+    unread = ["P05", "P06.json", "P07.md", "P09.cex", "P10.pdf"]
+    readable = ["Licence_P11.txt", "Notice_P08.txt"]
+    silent = ["LICENSE-GPL2.txt", "NOTICE", "0README.md", "a.M4A", "a.jpg", "Thumbs.db"]
+    found, _ = sources.find([put(tmp_path, dict.fromkeys(unread + readable + silent, "PAR: Hi."))])
+    assert [source.name for source in found] == readable + unread
+    assert [said(formats.read(source)) for source in found[:2]] == [[("PAR", "Hi.")]] * 2
+    for source in found[2:]:
+        with pytest.raises(InputError, match=f'"{source.name}". If it is a transcript, save'):
+            formats.read(source)
+
+
+def test_a_name_that_is_not_utf8_is_read(tmp_path):
+    try:
+        put(tmp_path, {"P02_M\udcfcller.txt": "PAR: Hi.", "Z\udcfcrich.zip": "cut short"})
+    except OSError:
+        pytest.skip("This file system has no such names.")
+    (good, bad), _ = sources.find([tmp_path])
+    assert (good.name, said(formats.read(good))) == ("P02_Müller.txt", [("PAR", "Hi.")])
+    with pytest.raises(InputError, match=r'"Zürich\.zip" is damaged'):
+        formats.read(bad)
+
+
 def test_limits_and_absent_files(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Cannot open"):
         sources.find([tmp_path / "absent.cha"])

@@ -14,7 +14,8 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from mcidash.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|Thumbs\.db")  # left by systems and by Office
+# Left by systems and by Office.
+CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|Thumbs\.db|[Dd]esktop\.ini|Icon\r")
 _ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 
 

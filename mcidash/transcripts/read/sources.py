@@ -29,11 +29,18 @@ MAX_FILE_MEGABYTES = 100
 MAX_TOTAL_MEGABYTES = 4096
 TIMED_SUFFIXES = (".textgrid", ".vtt", ".srt")
 SUFFIXES = (".cha", *TIMED_SUFFIXES, ".txt", ".docx", *TABLE_SUFFIXES)
+_FORMATS = "CHAT (.cha), CSV, Excel, WebVTT, SRT, TextGrid, Word (.docx) or text (.txt)"
 
-_UNREAD = (".doc", ".rtf", ".odt", ".pdf", ".pages", ".eaf", ".trs")
-_PAPERWORK = re.compile(
-    r"(?:\d*read[-_ ]?me|licen[cs]e|copying|notice|changelog|citation)(?![a-z])"
+# Model-written: recordings and images; READMEs and licences, but not "Notice_P08.txt".
+_MEDIA = re.compile(
+    r".*\.(?:wav|mp[34g]|m4[av]|aac|flac|og[agv]|opus|wm[av]|aiff?|amr|caf|sph|ds[2s]|3gp|mov|avi"
+    r"|mkv|webm|mpeg|mts|png|jpe?g|gif|bmp|tiff?|heic|webp|svg)"
 )
+_PAPERWORK = re.compile(
+    r"\d*[-_ ]?read[-_ ]?me(?![a-z]).*|licen[cs]es?(?![a-z]|.*\d\d).*"
+    r"|(?:copying|notice|changelog|citation)(?:\.[a-z]+)?"
+)
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # how Python holds a name that is not UTF-8
 
 
 class _File(NamedTuple):
@@ -46,6 +53,10 @@ class _File(NamedTuple):
     def read(self) -> bytes:
         if self.problem:
             raise InputError(self.problem)
+        if not self.name.lower().endswith(SUFFIXES):
+            raise InputError(
+                f'Cannot read "{self.name}". If it is a transcript, save it as {_FORMATS}.'
+            )
         check_size(self.name, self.size)
         try:
             if self.member is None:
@@ -74,12 +85,12 @@ def check_size(name: str, size: int) -> None:
 
 
 def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
-    """The sources in order of name, and the names of the files that are no transcripts."""
+    """The sources in order of name, and the names of the files that are skipped."""
     found = list(islice(_files(paths), MAX_FILES + 1))
     if len(found) > MAX_FILES:
         raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
-    found = [_unless_unread(file) for file in found]
-    wanted = [file for file in found if file.problem or _is_transcript(file.name)]
+    found = [f._replace(name=_legible(f.name), problem=_legible(f.problem)) for f in found]
+    wanted = [file for file in found if file.problem or not _is_skipped(file.name)]
     top = _shared([file.name.split("/")[:-1] for file in wanted or found])
 
     def relative(name: str) -> str:
@@ -90,10 +101,13 @@ def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
     if not wanted:
         raise InputError(
             f"No transcripts were found{f' among {listing(skipped)}' if skipped else ''}. Give "
-            "CHAT (.cha), CSV, Excel, WebVTT, SRT, TextGrid, Word (.docx) or text files."
+            f"files saved as {_FORMATS}."
         )
-    sizes = (file.size for file in wanted if file.size <= MAX_FILE_MEGABYTES * 2**20)
-    if sum(sizes) > MAX_TOTAL_MEGABYTES * 2**20:
+    sizes = (file.size for file in wanted if file.name.lower().endswith(SUFFIXES))
+    if (
+        sum(size for size in sizes if size <= MAX_FILE_MEGABYTES * 2**20)
+        > MAX_TOTAL_MEGABYTES * 2**20
+    ):
         raise InputError(
             f"The transcripts come to more than the limit of {MAX_TOTAL_MEGABYTES:,} MB."
         )
@@ -101,16 +115,15 @@ def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
     for file in wanted:
         name = relative(file.name)
         if files.setdefault(name, file._replace(name=name)).path != file.path:
-            raise InputError(f'"{name}" is there both zipped and unpacked. Give only one of them.')
+            raise InputError(
+                f'"{name}" is there twice, as when both zipped and unpacked. Give only one.'
+            )
     return sorted(_conversations(files), key=lambda source: source.name), skipped
 
 
-def _unless_unread(file: _File) -> _File:
-    """A document that may well be a transcript must not vanish among the skipped recordings."""
-    path = PurePosixPath(file.name)
-    if path.suffix.lower() not in _UNREAD or _PAPERWORK.match(path.name.lower()):
-        return file
-    return file._replace(problem=f'Cannot read "{path.name}". Save it as .docx or as text.')
+def _legible(text: str) -> str:
+    """With the bytes of a name that are not UTF-8 read as Latin-1."""
+    return _STRAY_BYTE.sub(lambda stray: os.fsencode(stray[0]).decode("latin-1"), text)
 
 
 def _shared(paths: list[list[str]]) -> list[str]:
@@ -119,9 +132,12 @@ def _shared(paths: list[list[str]]) -> list[str]:
     return [names[0] for names in levels]
 
 
-def _is_transcript(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
-    return name.endswith(SUFFIXES) and not (CLUTTER.fullmatch(name) or _PAPERWORK.match(name))
+def _is_skipped(path: str) -> bool:
+    """Whether the file is surely no transcript. Any other is read, or named with the cause."""
+    name = path.rpartition("/")[2]
+    return bool(CLUTTER.fullmatch(name)) or any(
+        kind.fullmatch(name.lower()) for kind in (_MEDIA, _PAPERWORK)
+    )
 
 
 def _files(paths: Sequence[Path]) -> Iterator[_File]:
