@@ -269,6 +269,78 @@ def test_a_heading_that_names_the_participant_is_not_their_speech(tmp_path):
     assert isinstance(assigned(put(tmp_path, {"a.txt": text}))[0], who.ParticipantError)
 
 
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Dr. Lin He",
+        "Dr. Holiday",
+        "I-CONECT Moderator",
+        "He",
+        "Anna from the memory clinic at the university hospital in Leeds",
+    ],
+)
+@pytest.mark.parametrize("name", ["zoom.vtt", "a.txt"])
+def test_a_prefix_that_takes_turns_is_a_label(read, name, label):
+    turns = [Utterance(it, "Fine.", at, at + 1) for at, it in enumerate([label, "Mary Smith"] * 2)]
+    assert list(read(name, WRITERS[name](turns))[0].utterances) == turns
+
+
+TALK = "Interviewer: How are you?\nParticipant: I am fine.\n"
+
+
+def test_a_name_with_an_ordinary_word_need_not_recur(read):
+    found = said(read("a.txt", TALK + "On Monday: golf.\nI told Ann: no.\nDr. Lin He: Good."))
+    assert [speaker for speaker, _ in found[2:]] == ["Participant", "Participant", "Dr. Lin He"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{0}{0}Notes:\nParticipant appeared confused.\nSuspect amnestic MCI.",
+        "{0}{0}CLINICIAN'S NOTES\nSuspect MCI.",
+        "{0}{0}Clinical impression: suspect MCI.",
+        "{0}Comments:\nSuspect MCI.\n{0}",
+        "Diagnosis: MCI\nFirst visit\n{0}{0}",
+        "Participant: Mary Smith, female, aged 78\nInterviewer: Jo Lee\n{0}{0}",
+        "{0}Interviewer; How are you?\nparticipant ; I am fine.",
+        "{0}{0}Jo Lee left the meeting",
+    ],
+)
+def test_headers_notes_and_semicolons_change_nothing(read, text):
+    assert said(read("a.txt", text.format(TALK))) == said(read("a.txt", TALK * 2))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TALK + "Note: phone rings\nSuspect MCI.", "may be a note or speech"),
+        ("I am fine.\nNotes:\nSuspect MCI.", "may be a note or speech"),
+        (TALK + "Interviewer How nice.", '"Interviewer How nice." begins with the label'),
+        ("Interviewer: well\nParticipant: fine\nInterviewer how nice", "has no colon"),
+        ("I: Well?\nP: Fine.\nI How nice.\nP: Yes.\nI: So.", "has no colon"),
+    ],
+)
+def test_a_line_that_may_be_someone_elses_is_named(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read("a.txt", text)
+
+
+def test_speech_may_begin_like_a_label(read):
+    text = "I: Well?\nAnn: Fine.\nI went out.\nI I met\nAnn there.\nAnn's well.\n" * 2
+    assert [speaker for speaker, _ in said(read("a.txt", text))] == ["I", *["Ann"] * 4] * 2
+
+
+def test_a_long_header_is_not_the_participants_speech(tmp_path):
+    talk = "I: How are you?\nP: Fine.\n" * 2
+    files = {
+        "a.txt": "Participant: Mary Smith, female, aged 78, seen at clinic\n" + talk,
+        "b.txt": "Participant: a woman of 78, who was seen at the clinic.\n" + talk,
+    }
+    plain, unclear = assigned(put(tmp_path, files))
+    assert plain == [Assignment("P", "a")]
+    assert isinstance(unclear, who.ParticipantError)
+
+
 def test_only_a_punctuated_sentence_is_joined_across_subtitles(read):
     def srt(*cues):
         return "".join(f"1\n00:00:0{i},000 --> 00:00:0{i},500\n{c}\n\n" for i, c in enumerate(cues))
@@ -489,6 +561,31 @@ def test_an_unlabelled_dialogue_is_the_users_call(tmp_path, text):
 def test_file_names_neither_split_nor_merge_people_silently(names, expected):
     files = [name if "." in name else f"{name}.txt" for name in names.split()]
     assert subjects(who.assign([outline(name) for name in files])) == (expected or names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Mary Smith baseline.docx", "Mary Smith followup.docx"),
+        ("baseline Mary Smith.docx", "Follow-up Mary Smith.docx"),
+        ("Mary Smith March.docx", "Mary Smith 6 months later.docx"),
+        ("GMT20240301-150000_Recording.transcript.vtt", "GMT20240308-150000_Recording.vtt"),
+        ("001-0.cha", "001-1_corrected.cha"),
+        ("001-0.cha", "001-0 (1).cha"),
+        ("P1_visit1.txt", "P01_visit2.txt"),
+        ("interview_01.txt", "interview_01 copy.txt"),
+    ],
+)
+def test_names_that_may_be_one_persons_are_asked_about(names):
+    outlines = [outline(name) for name in (*names, "Tom Gray baseline.txt", "010-0.cha", "P10.txt")]
+    assert subjects(who.assign(outlines)) == "? ? Tom Gray baseline 010 P10"
+
+
+def test_one_name_is_not_silently_two_subjects():
+    labels = {"call_1": "Mary Smith", "call_2": "mary smith", "P03_1": "Tom", "P03_2": "Tom"}
+    results = who.assign([outline(f"{it}.vtt", ["Doctor", name]) for it, name in labels.items()])
+    assert subjects(results) == "? ? P03 P03"
+    assert '"Mary Smith" speaks in both' in str(results[0])
 
 
 @pytest.mark.parametrize(

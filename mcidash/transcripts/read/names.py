@@ -15,8 +15,8 @@ _TASK = (
 _GROUP = "controls?|patients?|healthy|dementia|mci|nl|nc|hc|cn|ad|cases?|group|site|cohort|batch"
 _PERSON = "participant|patient|subject|subj?|simulated|person|speaker|pt|id|p|s"
 _DATE = rf"(?:19|20)\d\d{_GAP}?[01]\d{_GAP}?[0-3]\d|\d\d?{_GAP}\d\d?{_GAP}(?:19|20)\d\d"
-_BATCH = rf"(?:site|group|cohort|batch|gmt){_GAP}?\d+"
-_OCCASION = rf"(?:{_VISIT}){_GAP}?\d+|[vt]\d(?!\d)|{_DATE}"
+_BATCH = rf"(?:site|group|cohort|batch){_GAP}?\d+"
+_OCCASION = rf"(?:{_VISIT}){_GAP}?\d+|[vt]\d(?!\d)|gmt\d{{8}}-\d{{6}}|{_DATE}"
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -34,6 +34,7 @@ _WITH_OCCASION = _pattern(rf"(.+?){_GAP}+({_OCCASION}){_SAME_PERSON.pattern}")
 _ID_AND_REST = _pattern(rf"(\D*\d[^\W_]*){_GAP}+(.+)")
 _LONG_ID = _pattern(r"(?!(?:19|20)\d\d$)(?:\d+|.*\d\d.*)")  # not a year, nor "room2"
 _NO_ID = _pattern(rf"(?:{_OCCASION}|{_BATCH})(?![^\W_]){_GAP}*(.*)")
+_ASIDE = _pattern(rf"(?<![a-z])(?:{_OCCASION}|(?:{_TASK}|follow{_GAP}?up)(?![a-z]))")
 
 
 class _Reading(NamedTuple):
@@ -61,10 +62,15 @@ def infer(names: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
         for name, reading in readings.items()
     }
     # Files that share a key must agree on its value.
-    clues = defaultdict[tuple[str, str], dict[str, str]](dict)
+    clues = defaultdict[tuple[str, ...], dict[str, str]](dict)
+    forms = {subject: {_pieces(subject), _core(subject)} for subject in subjects.values()}
+    known = set().union(*forms.values())
     for name, (_, kin, anywhere) in readings.items():
+        starts = (it[: last + 1] for it in forms[subjects[name]] for last in range(len(it)))
+        for start in sorted(filter(known.__contains__, starts)):  # "001" and "001-1_corrected"
+            clues[("start", *start)][name] = subjects[name]
         if kin is not None:
-            clues["kin", kin.casefold()][name] = subjects[name]
+            clues[("kin", *_pieces(kin))][name] = subjects[name]
         if not anywhere:
             folders = [part for part in paths[name].parts[:-1] if not _SAME_PERSON.fullmatch(part)]
             clues["place", subjects[name]][name] = "/".join(folders)
@@ -75,6 +81,19 @@ def infer(names: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
             for name, own in values.items():
                 doubts[name] = next(other for value, other in examples if value != own)
     return subjects, doubts
+
+
+def _pieces(text: str) -> tuple[str, ...]:
+    """Words and numbers, so that "P01" and "p_1" are alike."""
+    return tuple(it.lstrip("0") or "0" for it in re.findall(r"\d+|[^\W\d_]+", text.casefold()))
+
+
+def _core(subject: str) -> tuple[str, ...]:
+    """What tells a subject from others: no visit or task, and nothing after a full name."""
+    if _ANONYMOUS.fullmatch(subject):
+        return _pieces(subject)
+    pieces = _pieces(_ASIDE.sub(" ", subject))
+    return pieces if any(map(_ANONYMOUS.fullmatch, pieces[:2])) else pieces[:2]
 
 
 def _halves(stem: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -11,12 +12,11 @@ from pydantic import BaseModel, ConfigDict
 
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.read import names
-from mcidash.transcripts.read.labels import UNNAMED, Part, part_of, plain
+from mcidash.transcripts.read.labels import NO_LABEL, UNNAMED, Part, is_personal, part_of, plain
 from mcidash.transcripts.transcript import Transcript
 
 # Initials mean a part only beside their counterpart: the participant's, then the interviewer's.
 _INITIALS = {"p": "idreqmtc", "a": "q", "r": "i", "s": "ie"}
-_HEADING_WORDS = 6
 # Model-written: what one person asks of another.
 _ASKING = re.compile(
     r"\byour?\b(?! know| see| mean)[^.?!]{0,200}\?|(?:^|[.?!] )(?:\w+,? ){0,2}"
@@ -56,6 +56,7 @@ class Outline:
     source: str
     conversation: str
     words: Mapping[str, int]  # by speaker, in order of appearance
+    turns: Mapping[str, int]
     about: Mapping[str, Mapping[str, str]]
     sounds_like_dialogue: bool  # although it has one speaker
 
@@ -77,7 +78,10 @@ def outline(source_name: str, transcript: Transcript) -> Outline:
         words[utterance.speaker] += len(utterance.text.split())
     asked = (len(_ASKING.findall(utterance.text)) for utterance in transcript.utterances)
     dialogue = len(words) == 1 and (UNNAMED in words or sum(asked) > 1)
-    return Outline(source_name, transcript.name, dict(words), transcript.about, dialogue)
+    turns = Counter(speaker for speaker, _ in groupby(it.speaker for it in transcript.utterances))
+    return Outline(
+        source_name, transcript.name, dict(words), dict(turns), transcript.about, dialogue
+    )
 
 
 def assign(
@@ -105,7 +109,9 @@ def assign(
             )
         except InputError as error:
             results.append(error.with_traceback(None))
-    return _without_merged(outlines, results) if rules.subject_from == "auto" else results
+    if rules.subject_from != "auto":
+        return results
+    return _without_merged(outlines, _without_split(outlines, results))
 
 
 def participants(one: Outline, rules: Rules) -> list[str]:
@@ -153,9 +159,8 @@ def _evident(one: Outline) -> list[str]:
         return []
     if declared:
         speaking = [speaker for speaker in declared if speaker in one.words]
-        # "Participant: John Smith" above a dialogue between "Jane" and "John" is a heading.
-        said, rest = (sum(one.words[it] for it in some) for some in (speaking, others))
-        if not one.about and said <= _HEADING_WORDS < rest:
+        # One turn of "Participant:" beside a dialogue between "Jane" and "John" may be a heading.
+        if not one.about and others and sum(one.turns[it] for it in speaking) == 1:
             return []
         return speaking if len(speaking) == 1 or _have_own_ids(one, speaking) else []
     if len(speakers) == 1:
@@ -207,10 +212,7 @@ class _Naming:
                 "column, or say where to take the subject from."
             )
         if other := self._doubts.get(one.source):
-            raise SubjectError(
-                f'{one.title} and "{other}" may or may not be the same person. Say where to take '
-                "the subject from: the file, the start of its name, its folder or the speaker."
-            )
+            raise _same_person(one, other)
         return self._subjects[one.source]
 
     def _as_told(self, one: Outline) -> str:
@@ -226,6 +228,37 @@ class _Naming:
                 "for each subject, or take the subject from elsewhere."
             )
         return path.parent.name
+
+
+def _same_person(one: Outline, other: str, clue: str = "") -> SubjectError:
+    return SubjectError(
+        f'{one.title} and "{other}" may or may not be the same person{clue}. Say where to take '
+        "the subject from: the file, the start of its name, its folder or the speaker."
+    )
+
+
+def _without_split(
+    outlines: Sequence[Outline], results: list[list[Assignment] | InputError]
+) -> list[list[Assignment] | InputError]:
+    """Subjects who speak under one personal name may be one person."""
+    named = [
+        (at, row)
+        for at, (one, rows) in enumerate(zip(outlines, results, strict=True))
+        for row in (rows if isinstance(rows, list) else ())
+        if is_personal(row.speaker)
+        and row.speaker not in (NO_LABEL, UNNAMED)
+        and not one.fact(row.speaker, "subject")
+        and one.fact(row.speaker, "role") not in (row.speaker, "Child")
+    ]
+    sources = defaultdict[str, dict[str, str]](dict)  # by name, then by subject
+    for at, row in named:
+        sources[plain(row.speaker)][row.subject] = outlines[at].source
+    results = results.copy()
+    for at, row in named:
+        others = (it for own, it in sources[plain(row.speaker)].items() if own != row.subject)
+        if other := next(others, None):
+            results[at] = _same_person(outlines[at], other, f': "{row.speaker}" speaks in both')
+    return results
 
 
 def _without_merged(
