@@ -46,6 +46,16 @@ def test_only_the_participant_counts_by_hand(folder):
     assert counted.made_with != rated.made_with
 
 
+def test_chat_fillers_fragments_and_retracings_reach_the_markers(folder):
+    said = "&-um &+i the [/] the boy (.) &=laughs is on a &+st stool [* s:r] xxx ."
+    (folder / "S03_1.cha").write_text(
+        f"@Begin\n@Participants:\tPAR Participant\n*PAR:\t{said}\n@End\n"
+    )
+    row = api.extract_markers(folder / "S03_1.cha", counts=True).table.iloc[0]
+    names = ["nonfl", "fragment", "i", "repetition", "article", "response_length_mean"]
+    assert row[names].tolist() == [1, 2, 0, 1, 3, 10]
+
+
 def test_the_demo_gives_every_marker_a_definition_and_shows_what_was_planted():
     made = api.extract_markers(DEMO)
     markers = made.table.drop(columns=list(ROW_COLUMNS), errors="ignore")

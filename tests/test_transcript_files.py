@@ -40,7 +40,7 @@ def zipped(files):
 @pytest.fixture
 def read(tmp_path):
     def transcripts(name, content):
-        (source,), _ = sources.find([put(tmp_path, {name: content}) / name])
+        (source,) = sources.find([put(tmp_path, {name: content}) / name])
         return formats.read(source)
 
     return transcripts
@@ -51,7 +51,7 @@ def said(transcripts):
 
 
 def assigned(path, **rules):
-    found, _ = sources.find([path])
+    found = sources.find([path])
     outlines = [who.outline(it.name, one) for it in found for one in formats.read(it)]
     return who.assign(outlines, Rules(**rules))
 
@@ -361,7 +361,7 @@ def test_files_of_one_speaker_each_are_merged_by_time(tmp_path):
         "c1_patient.TextGrid": textgrid({"Speaker": [("Fine.", 2, 3), ("No.", 6, 7)]}),
         "c2_doctor.TextGrid": textgrid({"Speaker": [("Hello.", 0, 1)]}),
     }
-    (pair, _), _ = sources.find([put(tmp_path, files)])
+    (pair, _) = sources.find([put(tmp_path, files)])
     assert [speaker for speaker, _ in said(formats.read(pair))] == ["Doctor", "Patient"] * 2
     merged, alone = assigned(tmp_path)
     assert merged == [Assignment("Patient", "c1")]
@@ -409,9 +409,8 @@ def test_a_folder_and_its_zip_give_the_same_sources(tmp_path):
     put(tmp_path, {"flat.zip": zipped(files)})
     put(tmp_path, {"deep.zip": zipped({f"study/{name}": text for name, text in files.items()})})
     for given in ("study", "flat.zip", "deep.zip"):
-        found, skipped = pickle.loads(pickle.dumps(sources.find([tmp_path / given] * 2)))
+        found = pickle.loads(pickle.dumps(sources.find([tmp_path / given] * 2)))
         assert [it.content() for it in found] == [[(k, v.encode())] for k, v in FILES.items()]
-        assert skipped == ["README.txt", "p1/a.wav", "p1/~$a.docx"]
     put(tmp_path, {"study.zip": zipped(FILES)})
     with pytest.raises(InputError, match="both zipped and unpacked"):
         sources.find([tmp_path])
@@ -422,7 +421,7 @@ def test_a_bad_zip_or_a_huge_file_spoils_only_itself(tmp_path, monkeypatch):
     huge = {"huge.txt": "a" * 2**21}
     inside = zipped(huge | {"inner.zip": "", "z.txt": "Hi."})
     files = {"a.zip": inside[:-30], "b.docx": zipped(huge), "c.zip": inside}
-    *bad, good = sources.find([put(tmp_path, files)])[0]
+    *bad, good = sources.find([put(tmp_path, files)])
     for source, cause in zip(bad, ["damaged", "1 MB", "1 MB", "zip inside a zip"], strict=True):
         with pytest.raises(InputError, match=cause):
             formats.read(source)
@@ -433,7 +432,7 @@ def test_only_what_is_surely_no_transcript_is_skipped(tmp_path):
     unread = ["P05", "P06.json", "P07.md", "P09.cex", "P10.pdf"]
     readable = ["Licence_P11.txt", "Notice_P08.txt"]
     silent = ["LICENSE-GPL2.txt", "NOTICE", "0README.md", "a.M4A", "a.jpg", "Thumbs.db"]
-    found, _ = sources.find([put(tmp_path, dict.fromkeys(unread + readable + silent, "PAR: Hi."))])
+    found = sources.find([put(tmp_path, dict.fromkeys(unread + readable + silent, "PAR: Hi."))])
     assert [source.name for source in found] == readable + unread
     assert [said(formats.read(source)) for source in found[:2]] == [[("PAR", "Hi.")]] * 2
     for source in found[2:]:
@@ -446,7 +445,7 @@ def test_a_name_that_is_not_utf8_is_read(tmp_path):
         put(tmp_path, {"P02_M\udcfcller.txt": "PAR: Hi.", "Z\udcfcrich.zip": "cut short"})
     except OSError:
         pytest.skip("This file system has no such names.")
-    (good, bad), _ = sources.find([tmp_path])
+    (good, bad) = sources.find([tmp_path])
     assert (good.name, said(formats.read(good))) == ("P02_Müller.txt", [("PAR", "Hi.")])
     with pytest.raises(InputError, match=r'"Zürich\.zip" is damaged'):
         formats.read(bad)
@@ -659,7 +658,7 @@ def test_the_demo_is_the_generators_and_reads_unaided():
 
 @public
 def test_public_transcripts_need_no_rules():
-    meetings, _ = sources.find(sorted(PUBLIC.glob("ami/ES200[23]*")))
+    meetings = sources.find(sorted(PUBLIC.glob("ami/ES200[23]*")))
     outlines = [who.outline(it.name, formats.read(it)[0]) for it in meetings]
     counts = Counter(row.subject for rows in who.assign(outlines) for row in rows)
     assert list(counts.values()) == [4] * 8

@@ -90,11 +90,10 @@ def decision_curve(cohort: Cohort, pipeline: Pipeline, curve: pd.DataFrame) -> g
         title="Probability at which you would refer", tickformat=".0%", range=[0, 1]
     )
     figure.update_yaxes(title="Net benefit", range=[-top / 4, top], hoverformat=".3f")
-    legend = {"x": 1, "xanchor": "right"}
     reading = (
         "Net benefit is the share rightly referred, less the false alarms weighted by how much you "
         "mind them. The model helps where it lies above both other lines, if impairment is as "
         "common as in this cohort."
     )
     title = "Decision curve: would the model help?"
-    return style.finish(figure, cohort, title, reading, height=420, legend=legend)
+    return style.finish(figure, cohort, title, reading, height=420, legend=style.LEGEND_BELOW)

@@ -92,7 +92,7 @@ class Corpus:
         save(self.folder / "corpus.json", self.info().model_copy(update=changes))
 
     def sources(self) -> list[sources.Source]:
-        return sources.find(sorted((self.folder / "files").iterdir()))[0]
+        return sources.find(sorted((self.folder / "files").iterdir()))
 
     def set_dictionary(self, name: str | None, content: bytes = b"") -> None:
         if name is not None:

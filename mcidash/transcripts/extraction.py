@@ -123,7 +123,7 @@ def surveyed(
     """The sources, their roster, and why any could not be read."""
     require_extra()
     paths = [transcripts] if isinstance(transcripts, str | Path) else transcripts
-    found, _ = sources.find([Path(path) for path in paths])
+    found = sources.find([Path(path) for path in paths])
     outlines, problems = roster.survey(found, progress)
     listed = roster.propose(outlines, rules)
     if speakers is not None:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+# How "um", "er" and their kin are spelled.
+HESITATION = r"u+h+m*|u+m+|e+r+m*|[ae]+h+m*|h+m+|mm+h?|mh"
+
 
 class Utterance(NamedTuple):
     speaker: str

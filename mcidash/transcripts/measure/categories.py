@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mcidash.markers.catalog import MARKERS, WORDS
 from mcidash.transcripts.measure.words import Mark, Word, phrase
+from mcidash.transcripts.transcript import HESITATION
 
 NAMES = tuple(column for column, marker in MARKERS.items() if marker.family == WORDS)
 _FILE = tomllib.loads(Path(__file__).with_name("categories.toml").read_text("utf-8"))
@@ -18,7 +19,7 @@ LISTS = {
     for section, lists in _FILE.items()
 }
 _CUES = {name: frozenset(words) for name, words in LISTS["cues"].items()}
-_HESITATION = re.compile(r"u+h+m*|u+m+|e+r+m*|e+h+m*|a+h+m*|h+m+|mm+h?|mh|u+h+-u+m+")
+_HESITATION = re.compile(rf"{HESITATION}|u+h+-u+m+")
 _CONTRACTION = re.compile(r".+(n't|'m|'re|'ve|'ll|'d|'s)")
 _NONE: frozenset[str] = frozenset()
 _FILLER = frozenset({"filler"})

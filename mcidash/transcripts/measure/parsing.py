@@ -20,6 +20,7 @@ from threadpoolctl import ThreadpoolController
 
 from mcidash.errors import InputError
 from mcidash.transcripts.models import Models, unusable
+from mcidash.transcripts.transcript import HESITATION
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -29,13 +30,11 @@ if TYPE_CHECKING:
     Step = Callable[[Doc], Doc]
 
 # Not "uh-huh" or "mm-hmm", which are answers, nor "5 mm" or "the ER".
-HESITATION = (
-    r"(?<![\w'’-])(?!ER\b)(?i:u+h+m*|u+m+|e+r+m*(?<!err)|a+h+|e+h+|h+m+|(?<!\d )mm+)(?!['’-]?\w)"
-)
+_SOUND = rf"(?<![\w'’-])(?!ER\b|(?i:err)\b|(?<=\d )mm)(?i:{HESITATION})(?!['’-]?\w)"
 # What the parser is not shown: hesitations with the punctuation that sets them off, and blanks.
 HIDDEN = re.compile(
-    rf"(?:^|(?<=[.?!] ))(?:{HESITATION}[\s,.?!…]*)+"
-    rf"|(?:,\s*)?{HESITATION}(?:\s*,)?"
+    rf"(?:^|(?<=[.?!] ))(?:{_SOUND}[\s,.?!…]*)+"
+    rf"|(?:,\s*)?{_SOUND}(?:\s*,)?"
     r"|^\s+|\s\s+|[^\S ]"
 )
 ANNOTATIONS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA", "DEP", "HEAD"]

@@ -6,10 +6,10 @@ import pylangacq
 
 from mcidash.errors import InputError
 from mcidash.transcripts.read.speech import cleaned
-from mcidash.transcripts.transcript import Transcript, Utterance
+from mcidash.transcripts.transcript import HESITATION, Transcript, Utterance
 
 # Older files mark fillers and fragments alike, as "&uh" and "&th". The list is model-written.
-_FILLER = r"u+h+m*|u+m+|e+r+m*|[aeo]+h+m*|h+m+|mm+h?|m+h+m*|huh|uhhuh|\w+_\w+"
+_FILLER = rf"{HESITATION}|o+h+m*|m+h+m*|huh|uhhuh|\w+_\w+"
 _FRAGMENT = rf"(?<![^\s<])&(?:\+|(?=\w)(?!(?i:{_FILLER})\b))([\w:']+)(?:@\w+)?-?"
 # pylangacq's audible form keeps parts of these codes, and would read "do(n't)" as "do".
 _BEFORE = [

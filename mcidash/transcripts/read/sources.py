@@ -84,8 +84,8 @@ def check_size(name: str, size: int) -> None:
         )
 
 
-def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
-    """The sources in order of name, and the names of the files that are skipped."""
+def find(paths: Sequence[Path]) -> list[Source]:
+    """In order of name."""
     found = list(islice(_files(paths), MAX_FILES + 1))
     if len(found) > MAX_FILES:
         raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
@@ -97,8 +97,8 @@ def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
         parts = name.split("/")
         return "/".join(parts[len(_shared([parts[:-1], top])) :])
 
-    skipped = sorted(map(relative, {f.name for f in found} - {f.name for f in wanted}))
     if not wanted:
+        skipped = sorted({relative(file.name) for file in found})
         raise InputError(
             f"No transcripts were found{f' among {listing(skipped)}' if skipped else ''}. Give "
             f"files saved as {_FORMATS}."
@@ -118,7 +118,7 @@ def find(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
             raise InputError(
                 f'"{name}" is there twice, as when both zipped and unpacked. Give only one.'
             )
-    return sorted(_conversations(files), key=lambda source: source.name), skipped
+    return sorted(_conversations(files), key=lambda source: source.name)
 
 
 def _legible(text: str) -> str:
