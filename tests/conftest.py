@@ -1,11 +1,11 @@
 import os
 import re
-from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from mcidash.api import evaluate
+from mcidash.transcripts.models import installed_parser
 from samples import cohort_of, small_table
 
 settings.register_profile(
@@ -17,6 +17,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The long browser tests go first, or one would run alone at the end."""
+    items.sort(key=lambda item: "page" not in item.fixturenames)
 
 
 @pytest.fixture(autouse=True)
@@ -45,8 +50,9 @@ def result(cohort):
 @pytest.fixture(scope="session")
 def parser():
     """Installed, or each test's own home folder would download it again."""
-    if find_spec("en_core_web_sm") is None:
+    if (folder := installed_parser()) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("en_core_web_sm is not installed.")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -7,11 +7,12 @@ import socket
 import subprocess
 import sysconfig
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 MCIDASH = Path(shutil.which("mcidash", path=sysconfig.get_path("scripts")))
@@ -88,11 +89,16 @@ def upload(page, path):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=label).first
-    box.scroll_into_view_if_needed()
-    settle(page)  # scrolling closes the list
-    box.click()
-    page.get_by_role("option", name=option, exact=True).click()
-    settle(page)
+    wanted = page.get_by_role("option", name=option, exact=True)
+    for _ in range(5):  # scrolling closes the list, and so does an expander that is still opening
+        box.scroll_into_view_if_needed()
+        settle(page)
+        box.click()
+        with suppress(PlaywrightTimeoutError):
+            wanted.click(timeout=4000)
+            return settle(page)
+        page.keyboard.press("Escape")
+    raise AssertionError(f"{label} does not offer {option}.")
 
 
 def tick(page, label):

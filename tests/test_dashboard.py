@@ -65,10 +65,11 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     press(page, "Confirm and go to Train")
     for label in (re.compile(r"Deep\s+deep$"), "Mixed", "deep-paper", "gls"):
         tick(page, label)
+    fill(page, "Splits", 60)
     press(page, "Train")
 
     running = page.get_by_role("button", name="Cancel")
-    expect(page.get_by_text(re.compile(r"Training: \d\d of 100 splits"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Training: \d\d of 60 splits"))).to_be_visible()
     page.reload()
     expect(running).to_be_visible()
     expect(charts(page)).to_contain_text("Deep, as published + logistic regression")
@@ -78,7 +79,7 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     page.goto(address)
     wait_until_finished(page)
     methods = ["none", "gls", "deep-paper"], ["logistic"]
-    result = evaluate(cohort, *methods, presets=["recommended", "covariates"])
+    result = evaluate(cohort, *methods, presets=["recommended", "covariates"], splits=60)
 
     auc = result.metrics().query("level == 'subject' and metric == 'auc'").iloc[0]
     expect_verbatim(page, f"tells MCI from NL with an AUC of {auc['mean']:.2f}")

@@ -31,7 +31,9 @@ def test_proposed_roles_give_scikit_learns_result(
 ):
     roles = propose_roles(read_table(FOLDER / file))
     assert (roles.subject, roles.label) == (subject, label)
-    cohort = load_cohort(FOLDER / file, **roles.model_dump() | {"positive": positive})
+    cohort = load_cohort(
+        FOLDER / file, **roles.model_dump(exclude={"no_diagnosis"}) | {"positive": positive}
+    )
     assert (cohort.subject.nunique(), cohort.markers.shape[1]) == (subjects, markers)
     assert "UPDRS" not in cohort.markers
 

@@ -295,7 +295,7 @@ def wheel(models, tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(finding, "_installed_parser", lambda: None)
+    monkeypatch.setattr(finding, "installed_parser", lambda: None)
     monkeypatch.setattr(finding, "PARSER_URL", f"http://127.0.0.1:{server.server_port}/parser.whl")
     monkeypatch.setattr(finding, "PARSER_SHA256", hashlib.sha256(archive.getvalue()).hexdigest())
     yield wheel

@@ -23,7 +23,7 @@ BUILT_IN = lexicon.load(None)
 
 @pytest.fixture(scope="session")
 def nlp(parser):
-    return spacy.load("en_core_web_sm", exclude=["ner"])
+    return spacy.load(parser, exclude=["ner"])
 
 
 def found(doc, category, using=BUILT_IN):

@@ -69,7 +69,7 @@ def locate(folder: Path | None, progress: Progress) -> Models:
     if chosen := folder or os.environ.get("MCIDASH_MODELS"):
         return _from_folder(Path(chosen).expanduser().resolve())
     kept = paths.home() / "models"
-    parser = _installed_parser() or _parser_in(kept) or _download_parser(kept, progress)
+    parser = installed_parser() or _parser_in(kept) or _download_parser(kept, progress)
     embedder, tokenizer = _embedder_in(kept) or [
         _from_hub(name, progress) for name in EMBEDDER_FILES
     ]
@@ -130,7 +130,7 @@ def _release(parser: Path) -> str:
         return ""
 
 
-def _installed_parser() -> Path | None:
+def installed_parser() -> Path | None:
     package = find_spec(PARSER)
     return _parser_in(Path(package.origin).parent) if package and package.origin else None
 
