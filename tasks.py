@@ -50,10 +50,11 @@ def main(task: str = "", *arguments: str) -> None:
         install("requirements-dev.txt")
         call("ruff", "check")
         call("ruff", "format", "--check")
-        call("mypy")
         call("lint-imports", "--no-logo")
         os.environ["OMP_NUM_THREADS"] = "1"  # the two workers have a core each
-        call("pytest", "--numprocesses=2", "--dist=worksteal", *arguments)
+        with subprocess.Popen([PROGRAMS / "mypy"], cwd=ROOT) as mypy:  # while pytest starts up
+            call("pytest", "--numprocesses=2", "--dist=worksteal", *arguments)
+        sys.exit(mypy.returncode)
     else:
         sys.exit(__doc__)
 

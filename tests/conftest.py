@@ -70,7 +70,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A tab, which must not ask any other host for anything."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
     outside = []
 
     def refuse(route):

@@ -31,7 +31,12 @@ def find_browser():
 
 
 def launch_browser(playwright):
-    flags = ["--disable-quic", "--disable-background-networking", "--enable-unsafe-swiftshader"]
+    flags = [
+        "--disable-quic",
+        "--disable-background-networking",
+        "--enable-unsafe-swiftshader",
+        "--disable-gpu-compositing",
+    ]
     return playwright.chromium.launch(executable_path=find_browser(), args=flags)
 
 

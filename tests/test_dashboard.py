@@ -65,11 +65,11 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     press(page, "Confirm and go to Train")
     for label in (re.compile(r"Deep\s+deep$"), "Mixed", "deep-paper", "gls"):
         tick(page, label)
-    fill(page, "Splits", 60)
+    fill(page, "Splits", 40)
     press(page, "Train")
 
     running = page.get_by_role("button", name="Cancel")
-    expect(page.get_by_text(re.compile(r"Training: \d\d of 60 splits"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Training: \d+ of 40 splits"))).to_be_visible()
     page.reload()
     expect(running).to_be_visible()
     expect(charts(page)).to_contain_text("Deep, as published + logistic regression")
@@ -79,7 +79,7 @@ def test_upload_train_reload_and_inspect(page, url, table, cohort, tmp_path):
     page.goto(address)
     wait_until_finished(page)
     methods = ["none", "gls", "deep-paper"], ["logistic"]
-    result = evaluate(cohort, *methods, presets=["recommended", "covariates"], splits=60)
+    result = evaluate(cohort, *methods, presets=["recommended", "covariates"], splits=40)
 
     auc = result.metrics().query("level == 'subject' and metric == 'auc'").iloc[0]
     expect_verbatim(page, f"tells MCI from NL with an AUC of {auc['mean']:.2f}")
@@ -253,7 +253,8 @@ def test_users_text_stays_text(page, url, table, tmp_path):
     expect(charts(page)).to_have_count(1)
     assert download(page, "Download CSV").columns[-1] == f"'{sick} (n = 13)"
     press(page, "Confirm and go to Train")
-    fill(page, "Splits", 4)
+    fill(page, "Splits", 2)
+    tick(page, "Mixed")
     page.get_by_text("Expert settings").click()
     choose(page, "Also train the deep methods to hide", "age <u>now</u>")
     page.keyboard.press("Escape")

@@ -1,5 +1,6 @@
 """From transcripts to a table, with the real parser and embedding model."""
 
+import re
 import stat
 from zipfile import ZipFile
 
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from dashboard import MCIDASH, choose, download, go, press, serving, upload
+from dashboard import MCIDASH, choose, download, fill, go, press, serving, tick, upload
 from mcidash import api
 from mcidash.markers.catalog import MARKERS, PAPER_MARKERS, ROW_COLUMNS
 from mcidash.transcripts import extraction, roster
@@ -242,6 +243,8 @@ def test_from_a_zip_without_diagnoses_to_a_scorecard(page, home, tmp_path):
         press(page, "Use as a cohort")
         press(page, "Go on without diagnoses")
         press(page, "Confirm and go to Train")
+        tick(page, re.compile(r"Deep\s+deep$"))
+        fill(page, "Splits", 2)
         press(page, "Train")
         expect(page.get_by_role("row").filter(has_text="Mixed model").first).to_contain_text(
             "No diagnosis to test"
