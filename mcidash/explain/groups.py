@@ -8,6 +8,7 @@ from mcidash.errors import InputError, listing
 from mcidash.markers.catalog import recognize
 
 KINDS = ("marker", "family", "cluster")
+CLUSTER = "Cluster"  # and a number
 LEAST_CORRELATION = 0.6
 _MOST_ROWS = 5000
 
@@ -20,7 +21,7 @@ def members(cohort: Cohort, by: str) -> dict[str, list[str]]:
     if by == "marker":
         return {name: [name] for name in names}
     if by == "cluster":
-        return {f"Cluster {n}": group for n, group in enumerate(_clusters(cohort.markers), 1)}
+        return {f"{CLUSTER} {n}": group for n, group in enumerate(_clusters(cohort.markers), 1)}
     families: dict[str, list[str]] = {}
     for name, marker in recognize(names).items():
         families.setdefault(marker.family, []).append(name)

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.presets import Pipeline
+from mcidash.explain.groups import CLUSTER
 from mcidash.figures import style
 from mcidash.markers import catalog
 from mcidash.readable import with_interval
@@ -69,7 +70,10 @@ def importance_bars(
     """`beside` has the rows of all the charts that are to share one scale."""
     if "members" in top:
         members = [_members(cohort, listed) for listed in top.members]
-        names = [f"{name} ({len(own)})" for name, own in zip(top.marker, members, strict=True)]
+        names = [
+            ", ".join(own) if name.startswith(CLUSTER) else f"{name} ({len(own)})"
+            for name, own in zip(top.marker, members, strict=True)
+        ]
     else:
         names = list(top.marker.map(titles(cohort)))
     figure = go.Figure(

@@ -24,6 +24,7 @@ MARKED = PALETTE[2]  # the one subject under discussion, among others in their d
 DOTTED = {"dash": "dot", "color": GREY}
 LEGEND_BELOW = {
     "orientation": "h",
+    "maxheight": 0.75,
     "yanchor": "bottom",
     "y": 0,
     "yref": "container",

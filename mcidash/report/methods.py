@@ -84,10 +84,12 @@ def _value(value: float) -> str:
 
 
 def _explanations(analysis: Analysis) -> str:
+    repeats = repeats_for(analysis.settings.splits)
+    times = "once" if repeats == 1 else f"{repeats} times"
     return (
         "Permutation importance was the fall in held-out AUC when a marker, a family or a cluster "
         f"(mean absolute rank correlation of at least {LEAST_CORRELATION}) was shuffled, "
-        f"{repeats_for(analysis.settings.splits)} time(s) in each split. SHAP values were computed "
+        f"{times} in each split. SHAP values were computed "
         "on held-out subjects against the training average, exactly for additive pipelines and "
         "otherwise by permutation sampling. They were converted from log-odds to probability by "
         "adding them in random orders."

@@ -28,9 +28,11 @@ def section(analysis: Analysis) -> Blocks:
         ("Hash of the cells and roles as analysed", info.fingerprint),
     ]
     yield Table("Provenance", pd.DataFrame(facts, columns=["What", "Value"]))
+    unnamed = info.origin is None or _withheld(analysis, origin)
     yield Text(
-        "Run this in the folder that holds the input, putting in any names that are in capitals. "
-        "The same versions on the same kind of computer give the same figures."
+        "Run this in the folder that holds the input"
+        + ", with your own names for the placeholders in capitals" * unnamed
+        + ". The same versions on the same kind of computer give the same figures."
     )
     yield Command(command(analysis))
     yield Command("mcidash report results --out report.html")

@@ -51,12 +51,12 @@ def delete(run: Run) -> None:
 def status(run: Run) -> Status:
     # Asked first: a job that ends just after this has written everything that is read below.
     alive, activity = _job(run).running, _job(run).activity()
-    wanted, inspections = list(run.inspections), tuple(run.finished_inspections())
+    inspections = tuple(run.finished_inspections())
     state: State = "interrupted"
     waiting = tuple(run.requests(finished=False))
-    # A finished run of an earlier release lacks the newer inspections until its job runs again.
-    ended = wanted[-1] in inspections and not (alive or activity.error)
-    if (ended or len(inspections) == len(wanted)) and not waiting:
+    # Past this map, what a run lacks is optional: the slowest step, or one from a later release.
+    ended = "tsne-all" in inspections and not (alive or activity.error)
+    if (ended or len(inspections) == len(run.inspections)) and not waiting:
         state = "finished"
     elif activity.error:
         state = "failed"

@@ -33,9 +33,9 @@ INSPECTIONS = {
     "losses": "Collecting the training losses",
     "families": "Measuring the importance of families",
     "clusters": "Measuring the importance of clusters",
-    "shap-sampled": "Explaining the non-linear pipelines",
     "strengths": "Trying other strengths",
     "tsne-all": "Mapping all conversations",
+    "shap-sampled": "Explaining the non-linear pipelines",  # slow with very many markers
 }
 _NEED_DIAGNOSES = ("importance", "shap-exact", "families", "clusters", "shap-sampled")
 CROSSMODAL_INSPECTIONS = {

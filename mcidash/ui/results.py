@@ -40,7 +40,7 @@ class Shown:
         if inspection in self.status.inspections:
             return True
         if self.status.state == "finished":
-            st.info(f"{what}: this run is from an earlier release, and needs no new training.")
+            st.info(f"{what}: not worked out for this run yet. It needs no new training.")
             st.button("Work it out", f"add_{what}", on_click=jobs.start, args=(self.run,))
             return False
         when = "after training" if self.status.state == "running" else "once you resume the run"
