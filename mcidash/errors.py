@@ -12,3 +12,7 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     quoted = [f'"{str(item)[:60]}"' for item in items]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def unopened(name: object, error: OSError) -> InputError:
+    return InputError(f'Cannot open "{name}": {error.strerror}.')

@@ -13,7 +13,7 @@ from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import OptionValue, names_in
 
 if TYPE_CHECKING:
-    from mcidash.store.background import Report
+    from mcidash.evaluate.parallel import Report
     from mcidash.store.origin import Origin
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from mcidash.errors import InputError
+from mcidash.errors import InputError, unopened
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 # Left by systems and by Office.
@@ -100,10 +100,6 @@ def members(archive: ZipFile, parent: File) -> Iterator[File]:
     for inner, member in entries(archive):
         name, size = f"{parent.name}/{inner}", member.file_size.__int__
         yield File(f"{parent.path}/{inner}", name, partial(unpack, archive, member, name), size)
-
-
-def unopened(name: str, error: OSError) -> InputError:
-    return InputError(f'Cannot open "{name}": {error.strerror}.')
 
 
 def _refuse_folder(error: OSError) -> None:

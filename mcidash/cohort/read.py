@@ -18,7 +18,7 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from mcidash.cohort.decimals import with_decimal_points
-from mcidash.errors import InputError, listing
+from mcidash.errors import InputError, listing, unopened
 
 MAX_MEGABYTES = 1024
 _HEAD = 50  # rows looked at to find the delimiter and the header
@@ -43,7 +43,7 @@ def read_table(path: str | Path, sheet: str | None = None) -> pd.DataFrame:
             raise InputError(f'"{path}" is larger than the limit of {MAX_MEGABYTES} MB.')
         data = path.read_bytes()
     except OSError as error:
-        raise InputError(f'Cannot open "{path}": {error.strerror}.') from error
+        raise unopened(path, error) from error
     return parse_table(data, path.name, sheet)
 
 

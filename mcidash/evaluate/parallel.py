@@ -24,12 +24,18 @@ Unit = TypeVar("Unit")
 Done = TypeVar("Done")
 # (done, total). An exception raised in it cancels the work.
 Progress = Callable[[int, int], None]
+# The same for work in stages: (stage, done, total), where an unknown total is 0.
+Report = Callable[[str, int, int], None]
 
 _MAX_THREADS = 8  # more only queue for Python's interpreter lock
 _PROCESS_BYTES = 2**28
 
 
 def no_progress(done: int, total: int) -> None:
+    pass
+
+
+def no_report(stage: str, done: int, total: int) -> None:
     pass
 
 

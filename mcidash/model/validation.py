@@ -25,14 +25,10 @@ def validate(label: Array, probability: Array) -> Validation:
     """
     count, impaired = len(label), int(label.sum())
     units = {"split": 0, "subject": range(count), "label": label, "score": probability}
-    cells = metrics.tallies(pd.DataFrame(units).assign(called=probability > 0.5)).to_numpy()
-    totals, errors = cells.sum(axis=0), np.square(probability - label)
-    # A subject takes along both ends of their pairs.
-    others = totals - cells * np.where(np.array(metrics.TALLIES) == "pairs", 2, 1)
-    value = np.append(metrics.from_tallies(totals), errors.mean())
-    without_each = np.column_stack(
-        [metrics.from_tallies(others), (errors.sum() - errors) / max(count - 1, 1)]
-    )
+    cells = metrics.tallies(pd.DataFrame(units).assign(called=probability > 0.5))
+    (whole, others), errors = metrics.with_and_without(cells), np.square(probability - label)
+    value = np.append(whole[0], errors.mean())
+    without_each = np.column_stack([others, (errors.sum() - errors) / max(count - 1, 1)])
     behind = metrics.subjects_behind(impaired, count - impaired)
     fewest, most = np.append(behind, count), np.append(metrics.most_behind(behind), np.inf)
     table = pd.DataFrame({"metric": [*metrics.METRICS, "brier"], "value": value})

@@ -36,14 +36,14 @@ _TOP = 10
 def sections(analysis: Analysis) -> Sections:
     if not analysis.cohort.labelled:
         return {
-            "Summary": [Text("The cohort has no diagnoses."), *_harmonization(analysis)],
+            "Summary": list(opening(analysis)),
             "Cohort": list(cohort.section(analysis)),
             "Methods": list(methods.section(analysis)),
             "How to reproduce this": list(provenance.section(analysis)),
         }
     two = analysis.modalities is not None
     parts = {
-        "Summary": _verdict(analysis) if two else _summary(analysis),
+        "Summary": opening(analysis),
         "Cohort": cohort.section(analysis),
         "Performance": _crossmodal(analysis) if two else _performance(analysis),
         "Harmonization": () if two else _harmonization(analysis),
@@ -56,6 +56,15 @@ def sections(analysis: Analysis) -> Sections:
         "TRIPOD+AI": tripod.section(),
     }
     return {heading: blocks for heading, part in parts.items() if (blocks := list(part))}
+
+
+def opening(analysis: Analysis) -> Blocks:
+    """The summary, for each kind of run."""
+    if analysis.cohort.labelled:
+        yield from _verdict(analysis) if analysis.modalities else _summary(analysis)
+    else:
+        yield Text("The cohort has no diagnoses.")
+        yield from _harmonization(analysis)
 
 
 def _about_lead(analysis: Analysis) -> Text:

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mcidash.errors import InputError
+from mcidash.evaluate.parallel import Report, no_report
 from mcidash.report import content, images, page, workbook
 from mcidash.store import work
 from mcidash.store.analysis import Analysis
-from mcidash.store.background import Report
 from mcidash.store.run import Run
 from mcidash.writing import write_atomically
 
 MAKERS: dict[str, Callable[[Analysis], bytes]] = {
     ".html": lambda analysis: page.render(analysis, content.sections(analysis)),
-    ".xlsx": lambda analysis: workbook.render(analysis, content.sections(analysis)),
+    ".xlsx": workbook.render,
     ".zip": lambda analysis: images.render(content.sections(analysis)),
 }
 
@@ -23,7 +23,7 @@ def write_report(
     *out: str | Path,
     subject_ids: bool = False,
     overwrite: bool = False,
-    progress: Report = lambda *_: None,
+    progress: Report = no_report,
 ) -> None:
     """From the folder of `mcidash evaluate` or `mcidash crossmodal`.
 

@@ -7,24 +7,28 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from mcidash.cohort.cohort import SIMULATED_NOTE
+from mcidash.figures.cohort import table_one
 from mcidash.readable import NOT_DIAGNOSIS
-from mcidash.report.blocks import Sections, Table, Text
+from mcidash.report.blocks import Text
+from mcidash.report.content import opening
 from mcidash.store.analysis import Analysis
 
 MOST_ROWS = 100_000  # of a sheet; longer tables are for scripts, and stay CSV files
 
 
-def render(analysis: Analysis, sections: Sections) -> bytes:
+def render(analysis: Analysis) -> bytes:
     tables = {name: t for name, t in (*analysis.scored(), *analysis.inspected()) if not t.empty}
     long = [name for name, table in tables.items() if len(table) > MOST_ROWS]
     about = [
         *([SIMULATED_NOTE] if analysis.cohort.simulated else []),
         NOT_DIAGNOSIS,
-        *(f"{b.lead} {b.text}".strip() for b in sections["Summary"] if isinstance(b, Text)),
+        *(f"{b.lead} {b.text}".strip() for b in opening(analysis) if isinstance(b, Text)),
         *(f"Too long for a sheet, and left out: {name}. It is available as CSV." for name in long),
     ]
-    table_one = next(block.table for block in sections["Cohort"] if isinstance(block, Table))
-    sheets = {"summary": pd.DataFrame({"Summary": about}), "cohort": table_one} | tables
+    sheets = {
+        "summary": pd.DataFrame({"Summary": about}),
+        "cohort": table_one(analysis.cohort),
+    } | tables
     file = BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         for name, table in sheets.items():

@@ -46,6 +46,7 @@ class Analysis:
         self.cohort = cohorts[0]
         self.modalities = Modalities(*cohorts) if run.is_crossmodal else None
         self._importances: dict[str, pd.DataFrame] = {}
+        self._shap: dict[str, pd.DataFrame] = {}
 
     def _renamed(self, table: pd.DataFrame) -> pd.DataFrame:
         columns = [] if self.ids else [name for name in ("subject", "anchor") if name in table]
@@ -128,9 +129,11 @@ class Analysis:
         return table[(table.pipeline == pipeline.name) & (table.level == level)]
 
     def shap(self, pipeline: Pipeline) -> pd.DataFrame:
-        table = self.inspection(shap_inspection(pipeline))
-        # Pseudonyms would otherwise stand in the order of the real ids.
-        return table[table.pipeline == pipeline.name].sort_values("subject", kind="stable")
+        if (name := shap_inspection(pipeline)) not in self._shap:
+            # Pseudonyms would otherwise stand in the order of the real ids.
+            self._shap[name] = self.inspection(name).sort_values("subject", kind="stable")
+        table = self._shap[name]
+        return table[table.pipeline == pipeline.name]
 
     def verdict(self) -> controls.Verdict:
         assert self.modalities

@@ -13,11 +13,9 @@ import psutil
 from filelock import FileLock
 
 from mcidash.errors import InputError
-from mcidash.evaluate.parallel import cores
+from mcidash.evaluate.parallel import Report, cores
 from mcidash.paths import PACKAGE
 from mcidash.store.files import Stored, load, save
-
-Report = Callable[[str, int, int], None]  # (stage, done, total)
 
 
 class Job(Stored):

@@ -36,6 +36,10 @@ def load(path: Path, kind: type[Record]) -> Record:
             return kind.model_validate(content)
     except ValueError as error:
         raise InputError(f'"{path}" is damaged.') from error
-    raise InputError(
-        f'"{path}" has format {version}, and this release reads up to {FORMAT}. Upgrade mcidash.'
+    raise too_new(path, version)
+
+
+def too_new(name: object, version: int) -> InputError:
+    return InputError(
+        f'"{name}" has format {version}, and this release reads up to {FORMAT}. Upgrade mcidash.'
     )

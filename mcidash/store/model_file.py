@@ -6,10 +6,10 @@ from pathlib import Path
 
 from safetensors import SafetensorError
 
-from mcidash.errors import InputError
+from mcidash.errors import InputError, unopened
 from mcidash.model.info import ModelInfo
 from mcidash.model.model import Model
-from mcidash.store.files import FORMAT, Stored
+from mcidash.store.files import FORMAT, Stored, too_new
 from mcidash.store.fits import fits_from_bytes, fits_to_bytes, flattened, record_in
 from mcidash.writing import write_atomically
 
@@ -30,7 +30,7 @@ def load_model(path: str | Path) -> Model:
     try:
         data = Path(path).read_bytes()
     except OSError as error:
-        raise InputError(f'Cannot open "{path}": {error.strerror}.') from error
+        raise unopened(path, error) from error
     return model_from_bytes(data, str(path))
 
 
@@ -58,10 +58,7 @@ def model_from_bytes(data: bytes, name: str) -> Model:
     except (ValueError, KeyError, TypeError, SafetensorError) as error:
         raise InputError(f'"{name}" is damaged. Copy or fit the model again.') from error
     if version > FORMAT:
-        raise InputError(
-            f'"{name}" has format {version}, and this release reads up to {FORMAT}. '
-            "Upgrade mcidash."
-        )
+        raise too_new(name, version)
     try:
         _ = model.info.pipeline.methods  # a file names methods; only the registries name modules
     except InputError as error:

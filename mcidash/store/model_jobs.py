@@ -9,9 +9,10 @@ from pathlib import Path
 from mcidash import __version__
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
+from mcidash.evaluate.parallel import Report
 from mcidash.evaluate.settings import Settings
 from mcidash.model.training import fit_as_planned
-from mcidash.store.background import Background, Report, serve
+from mcidash.store.background import Background, serve
 from mcidash.store.model_file import save_model
 from mcidash.store.run import Run
 from mcidash.store.study import MODEL_WORKER, Study

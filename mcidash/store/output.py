@@ -14,10 +14,10 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal import controls
 from mcidash.errors import InputError, listing
 from mcidash.evaluate import refits
+from mcidash.evaluate.parallel import Report
 from mcidash.evaluate.settings import Settings
 from mcidash.store import work
 from mcidash.store.analysis import Analysis, Tables
-from mcidash.store.background import Report
 from mcidash.store.origin import Origin
 from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
 from mcidash.writing import write_atomically

@@ -1,6 +1,7 @@
 """Uploaded transcripts, and their job: `python -m mcidash.store.transcripts FOLDER`."""
 
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,8 +13,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 
 from mcidash.errors import InputError, listing
+from mcidash.evaluate.parallel import Report, no_report
 from mcidash.paths import APP_ROOT, home
-from mcidash.store.background import Background, Report, serve
+from mcidash.store.background import Background, serve
 from mcidash.store.files import Stored, load, new_id, save
 from mcidash.transcripts import cache, extraction
 from mcidash.transcripts.read import sources, who
@@ -42,8 +44,8 @@ class Corpus:
     @classmethod
     def create(cls, name: str, files: Sequence[tuple[str, bytes]]) -> "Corpus":
         """Loose files go into a zip, so that no uploaded name ever becomes a path."""
-        names = [name for name, _ in files]
-        if twice := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
+        times = Counter(name for name, _ in files)
+        if twice := [name for name, count in times.items() if count > 1]:
             raise InputError(f"Several files are named {listing(twice)}. Zip their folder instead.")
         corpus = cls(home() / "transcripts" / new_id())
         for folder in (home(), corpus.folder.parent, corpus.folder, corpus.folder / "files"):
@@ -103,7 +105,7 @@ class Corpus:
         dicx = PurePosixPath(name).suffix.lower() == ".dicx"
         return self.folder / ("dictionary.dicx" if dicx else "dictionary.dic")
 
-    def recipe(self, report: Report = extraction.no_progress) -> Recipe:
+    def recipe(self, report: Report = no_report) -> Recipe:
         info = self.info()
         dictionary = self._dictionary(info.dictionary) if info.dictionary else None
         return extraction.recipe_of(info.models, dictionary, report)

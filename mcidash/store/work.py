@@ -12,8 +12,7 @@ from mcidash.crossmodal import evaluation as crossmodal
 from mcidash.errors import InputError
 from mcidash.evaluate import refits
 from mcidash.evaluate.evaluation import run_splits
-from mcidash.evaluate.parallel import Progress
-from mcidash.store.background import Report
+from mcidash.evaluate.parallel import Progress, Report
 from mcidash.store.run import EXTRAS, Run
 
 TRAINING = "Training"

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from mcidash.evaluate.parallel import Report
 from mcidash.store import work
-from mcidash.store.background import Report, serve
+from mcidash.store.background import serve
 from mcidash.store.run import Run
 
 

@@ -15,9 +15,9 @@ from mcidash.cohort.build import as_table
 from mcidash.cohort.cohort import SIMULATED_NOTE, is_simulated
 from mcidash.cohort.provenance import MADE_WITH
 from mcidash.errors import InputError
-from mcidash.evaluate.parallel import in_processes
+from mcidash.evaluate.parallel import Report, in_processes, no_report
 from mcidash.transcripts import cache, joining, roster
-from mcidash.transcripts.models import Progress, locate, require_extra
+from mcidash.transcripts.models import locate, require_extra
 from mcidash.transcripts.read import formats, sources, who
 from mcidash.transcripts.read.sources import Source
 from mcidash.transcripts.recipe import Measured, Recipe
@@ -57,10 +57,6 @@ class _Unit(NamedTuple):
     cached: Path
 
 
-def no_progress(stage: str, done: int, total: int) -> None:
-    pass
-
-
 def extract_markers(
     transcripts: Paths,
     *,
@@ -71,7 +67,7 @@ def extract_markers(
     dictionary: str | Path | None = None,
     counts: bool = False,
     models: str | Path | None = None,
-    progress: Progress = no_progress,
+    progress: Report = no_report,
 ) -> Extraction:
     """A row of markers for each participant of each conversation, from files, folders and zips.
 
@@ -106,7 +102,7 @@ def rules_from(participant: Sequence[str], everyone: bool, subject_from: str) ->
 
 
 def recipe_of(
-    models: str | Path | None, dictionary: str | Path | None, progress: Progress = no_progress
+    models: str | Path | None, dictionary: str | Path | None, progress: Report = no_report
 ) -> Recipe:
     if dictionary and not Path(dictionary).is_file():
         raise InputError(f'There is no dictionary "{dictionary}".')
@@ -118,7 +114,7 @@ def surveyed(
     transcripts: Paths,
     rules: who.Rules,
     speakers: str | Path | pd.DataFrame | None = None,
-    progress: Progress = no_progress,
+    progress: Report = no_report,
 ) -> tuple[list[Source], pd.DataFrame, list[str]]:
     """The sources, their roster, and why any could not be read."""
     require_extra()
@@ -137,7 +133,7 @@ def measure(
     problems: Sequence[str],
     recipe: Recipe,
     counts: bool,
-    progress: Progress,
+    progress: Report,
 ) -> Extraction:
     left_out = [*roster.doubts(listed), *problems]
     if not listed.counts.any():

@@ -6,7 +6,7 @@ import json
 import os
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from http.client import HTTPException
 from importlib.util import find_spec
@@ -18,9 +18,7 @@ from filelock import FileLock
 
 from mcidash import paths
 from mcidash.errors import InputError
-
-# Told the stage, how much of it is done, and its total (0 if unknown).
-Progress = Callable[[str, int, int], None]
+from mcidash.evaluate.parallel import Report
 
 LIBRARIES = (
     "spacy",
@@ -63,7 +61,7 @@ def require_extra() -> None:
         )
 
 
-def locate(folder: Path | None, progress: Progress) -> Models:
+def locate(folder: Path | None, progress: Report) -> Models:
     """The models in the user's folder if there is one, else local copies, else downloads."""
     require_extra()
     if chosen := folder or os.environ.get("MCIDASH_MODELS"):
@@ -144,7 +142,7 @@ def _embedder_in(folder: Path) -> tuple[Path, Path] | None:
     return None
 
 
-def _download_parser(folder: Path, progress: Progress) -> Path:
+def _download_parser(folder: Path, progress: Report) -> Path:
     target = folder / PARSER_RELEASE
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -160,7 +158,7 @@ def _download_parser(folder: Path, progress: Progress) -> Path:
     return target
 
 
-def _fetch_wheel(progress: Progress) -> bytes:
+def _fetch_wheel(progress: Report) -> bytes:
     wheel = bytearray()
     with urlopen(PARSER_URL, timeout=30) as response:
         expected = int(response.headers.get("Content-Length", 0))
@@ -172,7 +170,7 @@ def _fetch_wheel(progress: Progress) -> bytes:
     return bytes(wheel)
 
 
-def _from_hub(name: str, progress: Progress) -> Path:
+def _from_hub(name: str, progress: Report) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
     from huggingface_hub import try_to_load_from_cache
 
@@ -180,7 +178,7 @@ def _from_hub(name: str, progress: Progress) -> Path:
     return Path(cached if isinstance(cached, str) else _download_from_hub(name, progress))
 
 
-def _download_from_hub(name: str, progress: Progress) -> str:
+def _download_from_hub(name: str, progress: Report) -> str:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mcidash.cohort.values import as_text, match_key
 from mcidash.errors import InputError, listing
-from mcidash.transcripts.models import Progress
+from mcidash.evaluate.parallel import Report
 from mcidash.transcripts.read import formats, who
 from mcidash.transcripts.read.sources import Source
 
@@ -28,7 +28,7 @@ _ANSWERS = {
 }
 
 
-def survey(sources: Sequence[Source], progress: Progress) -> tuple[list[who.Outline], list[str]]:
+def survey(sources: Sequence[Source], progress: Report) -> tuple[list[who.Outline], list[str]]:
     """The conversations, and what is wrong with each file that cannot be read."""
     outlines, problems = [], []
     for done, source in enumerate(sources):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # How "um", "er" and their kin are spelled.
 HESITATION = r"u+h+m*|u+m+|e+r+m*|[ae]+h+m*|h+m+|mm+h?|mh"
+# With more words than this to each closing mark, the marks are not where sentences end.
+MOST_WORDS_PER_MARK = 60
 
 
 class Utterance(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from mcidash.evaluate.parallel import no_report
 from mcidash.store.transcripts import Corpus
 from mcidash.transcripts import extraction, roster
 from mcidash.transcripts.measure import liwc
@@ -64,7 +65,7 @@ def left_out(reasons: Sequence[str]) -> None:
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the transcripts…")
 def _survey(folder: str, _corpus: Corpus) -> tuple[list[who.Outline], list[str]]:
-    return roster.survey(_corpus.sources(), extraction.no_progress)
+    return roster.survey(_corpus.sources(), no_report)
 
 
 def _rules(corpus: Corpus, outlines: Sequence[who.Outline]) -> who.Rules:

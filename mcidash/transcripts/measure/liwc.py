@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from mcidash.cohort.read import decode, parse_table
-from mcidash.errors import InputError, listing
+from mcidash.errors import InputError, listing, unopened
 from mcidash.markers.catalog import MARKERS, ROW_COLUMNS, WORDS
 from mcidash.transcripts.measure.words import WORD, Mark, Word, phrase, spelling
 
@@ -115,7 +115,7 @@ def read(path: Path) -> Dictionary:
     try:
         data = path.read_bytes()
     except OSError as error:
-        raise InputError(f'Cannot open "{path}": {error.strerror}.') from error
+        raise unopened(path, error) from error
     return parse(data, path.name)
 
 

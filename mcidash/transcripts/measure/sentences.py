@@ -13,12 +13,11 @@ from mcidash.transcripts.measure.form import form
 from mcidash.transcripts.measure.syntax import RATIOS, complexity
 from mcidash.transcripts.measure.trees import sentences_of
 from mcidash.transcripts.models import Models
+from mcidash.transcripts.transcript import MOST_WORDS_PER_MARK
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-# With more words than this to each closing mark, the marks are not where sentences end.
-MOST_WORDS_PER_MARK = 60
 FEWEST_VALUES = 3  # for a variance, and for coherence
 # Without punctuation and capitals, these stay within 10% and correlate at 0.95 or more.
 WITHOUT_PUNCTUATION = {"W", "VP", "C", "CP", "MLC", "CP/C", "word_length_mean", "word_length_var"}

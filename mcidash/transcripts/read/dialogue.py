@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.read.labels import NO_LABEL, UNNAMED, is_numbered, part_of, plain
 from mcidash.transcripts.read.speech import CLOCK, cleaned, seconds, spoken
-from mcidash.transcripts.transcript import Utterance
+from mcidash.transcripts.transcript import MOST_WORDS_PER_MARK, Utterance
 
 
 class Line(NamedTuple):
@@ -73,7 +73,6 @@ _ORDINARY = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
     re.IGNORECASE,
 )
-_WORDS_PER_SENTENCE = 60  # text with fewer full stops than this is taken to be unpunctuated
 
 
 def utterances(lines: Sequence[Line]) -> tuple[Utterance, ...]:
@@ -275,7 +274,7 @@ def _sentences(turns: list[tuple[Utterance, bool]]) -> Iterator[Utterance]:
     """Join the lines that a subtitle or a margin has cut in the middle of a sentence."""
     texts = [spoken(turn.text) for turn, _ in turns]
     whole = " ".join(texts)
-    punctuated = len(_SENTENCE_END.findall(whole)) * _WORDS_PER_SENTENCE >= len(whole.split())
+    punctuated = len(_SENTENCE_END.findall(whole)) * MOST_WORDS_PER_MARK >= len(whole.split())
     runs: list[list[Utterance]] = []
     unfinished = False
     for (turn, wrapped), text in zip(turns, texts, strict=True):

@@ -17,11 +17,10 @@ from mcidash.cohort.files import (
     TABLE_SUFFIXES,
     entries,
     open_zip,
-    unopened,
     unpack,
     walk,
 )
-from mcidash.errors import InputError, listing
+from mcidash.errors import InputError, listing, unopened
 from mcidash.transcripts.read.labels import part_of, split_part
 
 MAX_FILES = 100_000
