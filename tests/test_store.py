@@ -12,7 +12,7 @@ from mcidash.cohort.read import tidy
 from mcidash.crossmodal import settings as crossmodal_settings
 from mcidash.evaluate.settings import plan
 from mcidash.steps import hiding
-from mcidash.store import files, jobs, work
+from mcidash.store import background, files, jobs, work
 from mcidash.store.background import Job
 from mcidash.store.origin import InputFile
 from mcidash.store.run import Request, Run
@@ -171,3 +171,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         write_atomically(tmp_path / "file", b"new")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_progress_that_stands_still_does_not_fail_the_job(tmp_path):
+    report = background._Reporter(tmp_path / "activity.json")
+    for _ in range(20):  # as a download may report, or the next file of the same stage
+        report("Downloading", 5, 100)
+    activity = background.Background("any", tmp_path).activity()
+    assert (activity.done, activity.seconds_left) == (5, None)

@@ -137,7 +137,7 @@ class _Reporter:
         else:
             self.reports += 1
             # Units finish in waves, one for each core. Mid-wave, the pace would look too slow.
-            if self.reports % cores() == 0:
+            if self.reports % cores() == 0 and done > self.done_then:
                 pace = (now - self.began) / (done - self.done_then)
                 self.expected_end = now + pace * (total - done)
         activity = Activity(stage=stage, done=done, total=total, expected_end=self.expected_end)
