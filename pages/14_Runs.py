@@ -1,18 +1,6 @@
-import streamlit as st
+from mcidash.ui import router, runs, session, visitor
 
-from mcidash.store.study import Study
-from mcidash.ui import router, runs, session
-from mcidash.ui.text import plain
-
-router.begin(
-    "Runs", "Every run is kept on this computer until you delete it. Edit a name to change it."
-)
+router.begin("Runs", f"Runs are kept {visitor.where()}. Edit a name to change it.")
 opened, _ = session.current()
-studies = [study for study in Study.all() if study.runs()]
-if not studies:
+if not runs.of_every_study():
     session.lead_to("Train" if opened else "Cohort", "Nothing has been trained yet.")
-for study in studies:
-    info = study.info()
-    st.header(plain(info.name) + (" (simulated)" if info.demo else ""), anchor=False)
-    for run in study.runs():
-        runs.entry(study, run)

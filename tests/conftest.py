@@ -1,5 +1,4 @@
 import os
-import re
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -69,15 +68,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A tab, which must not ask any other host for anything."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
-    outside = []
+    from dashboard import tab
 
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
-    yield context.new_page()
-    context.close()
-    assert outside == []
+    with tab(browser) as page:
+        yield page

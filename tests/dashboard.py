@@ -40,12 +40,38 @@ def launch_browser(playwright):
     return playwright.chromium.launch(executable_path=find_browser(), args=flags)
 
 
-@contextmanager
-def serving(command, cwd, **environment):
-    """Run a command whose last word asks for a port; yield its URL and process."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def tab(browser):
+    """In a browser of its own, which must not ask any other host for anything."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+    outside, beyond = [], re.compile(r"^(http|ws)s?://(?!127\.0\.0\.\d+:)")
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    def connected(socket):
+        outside.extend([socket.url] if beyond.match(socket.url) else [])
+
+    context.route(beyond, refuse)
+    context.on("page", lambda page: page.on("websocket", connected))
+    try:
+        yield context.new_page()
+    finally:
+        context.close()
+    assert outside == []
+
+
+@contextmanager
+def serving(command, cwd, port=None, **environment):
+    """Run a command whose last word asks for a port; yield its URL and process."""
+    port = port or free_port()
     server = psutil.Popen(
         [*map(str, command), str(port)],
         cwd=cwd,
@@ -57,10 +83,12 @@ def serving(command, cwd, **environment):
         while not listening(server):
             assert time.time() < deadline
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}", server
+        yield f"http://{min(listening(server))}:{port}", server
     finally:
-        for process in [*server.children(recursive=True), server]:
-            process.kill()
+        with suppress(psutil.NoSuchProcess):
+            for process in [server, *server.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         server.wait()
 
 

@@ -15,10 +15,10 @@ STREAMLIT = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
 OURS = [MCIDASH, "--no-browser", "--port"]
 
 
-def socket_status(url, host):
+def socket_status(url, host, origin=None):
     """The answer to opening the page's data connection under this host name."""
     connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=30)
-    headers = {"Host": host, "Origin": f"http://{host}", "Connection": "Upgrade"}
+    headers = {"Host": host, "Origin": f"http://{origin or host}", "Connection": "Upgrade"}
     headers |= {"Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
     headers |= {"Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg=="}
     connection.request("GET", "/_stcore/stream", headers=headers)
@@ -40,21 +40,32 @@ def test_it_listens_on_loopback_alone(page, tmp_path, command, inside):
         assert listening(server) == {"127.0.0.1"}
         assert socket_status(url, urlsplit(url).netloc) == 101
         assert socket_status(url, "elsewhere.invalid") == 403
+        if command is OURS:  # another program's page on this computer
+            assert socket_status(url, urlsplit(url).netloc, "127.0.0.1:1") == 403
         page.goto(f"{url}/Performance")  # the first visit, and not to the first page
         expect(page.get_by_text("Open a cohort first.")).to_be_visible()
         expect(page.get_by_test_id("stTopNavLink").first).to_be_visible()
 
 
-def test_the_pages_refuse_to_work_when_told_to_listen_elsewhere():
-    from streamlit import config
+@pytest.mark.parametrize(
+    ("address", "headers", "refused"),
+    [
+        ("127.0.0.1", {"Host": "localhost:8501"}, False),
+        ("0.0.0.0", {"Host": "localhost:8501"}, True),
+        ("127.0.0.1", {"Host": "lab.invalid"}, True),
+        ("127.0.0.1", {"Host": "127.0.0.1:8501", "X-Forwarded-For": "127.0.0.2"}, True),
+    ],
+)
+def test_the_pages_refuse_another_address_or_a_proxy(address, headers, refused, monkeypatch):
+    from streamlit import config, context
     from streamlit.testing.v1 import AppTest
 
+    monkeypatch.setattr(type(context), "headers", headers)
     before = config.get_option("server.address")
     try:
-        for address, refused in (("127.0.0.1", False), ("0.0.0.0", True)):
-            config.set_option("server.address", address)
-            app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
-            assert (bool(app.error), bool(app.button)) == (refused, not refused)
+        config.set_option("server.address", address)
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
+        assert (bool(app.error), bool(app.button)) == (refused, not refused)
     finally:
         config.set_option("server.address", before)
 

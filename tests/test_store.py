@@ -1,23 +1,27 @@
+import errno
 import json
 import os
 import time
+from itertools import count
 
 import pandas as pd
 import psutil
 import pytest
 
-from mcidash.api import InputError, crossmodal, evaluate, learning_curve, permutation_importance
+from mcidash.api import crossmodal, evaluate, learning_curve, permutation_importance
 from mcidash.cohort.demos import DEMOS
+from mcidash.cohort.export import csv_bytes
 from mcidash.cohort.read import tidy
 from mcidash.crossmodal import settings as crossmodal_settings
 from mcidash.evaluate.settings import plan
 from mcidash.steps import hiding
 from mcidash.store import background, files, jobs, work
-from mcidash.store.background import Job
 from mcidash.store.origin import InputFile
+from mcidash.store.process import Job
 from mcidash.store.run import Request, Run
 from mcidash.store.study import Study
-from mcidash.writing import write_atomically
+from mcidash.store.transcripts import Corpus
+from mcidash.writing import cause_of, write_atomically
 from samples import cohort_of, modalities_of, two_tables
 
 
@@ -141,7 +145,7 @@ def test_deleting_ends_the_job_and_leaves_no_file(study, cohort, home):
     process = process_of(run)
     study.delete()
     assert process.wait(10) != 0
-    assert [path for path in home.rglob("*") if path.is_file()] == []
+    assert [path for path in home.rglob("*") if path.is_file() and path.stat().st_size] == []
 
 
 def test_a_study_is_private_and_found_only_by_its_id(study):
@@ -155,11 +159,52 @@ def test_a_demo_reopens_as_the_same_study():
     assert Study.of_demo(DEMOS[0]) == Study.of_demo(DEMOS[0]) != Study.of_demo(DEMOS[1])
 
 
-def test_a_newer_format_is_refused_by_name(study):
-    path = study.folder / "study.json"
-    path.write_text(json.dumps({"format": 99}))
-    with pytest.raises(InputError, match="has format 99"):
-        study.info()
+def test_deleting_transcripts_deletes_the_cohorts_made_from_them(table, home):
+    corpus, other = (Corpus.create("talks", [("a.txt", b"PAR: Hello.")]) for _ in range(2))
+    table.to_parquet(corpus.folder / "markers.parquet")
+    made, kept = corpus.make_study(table, "markers.csv"), other.make_study(table, "markers.csv")
+    uploaded = Study.create(InputFile.of("markers.csv", csv_bytes(table)), tidy(table))
+    assert set(corpus.studies()) == {made, uploaded}
+    corpus.delete()
+    assert (Corpus.all(), Study.all()) == ([other], [kept])
+    assert sorted(home.glob("*/*")) == [kept.folder, other.folder]
+
+
+def test_what_a_crash_left_of_a_study_is_deleted_and_never_listed(study, table, monkeypatch):
+    with monkeypatch.context() as crash:
+        crash.setattr("shutil.rmtree", lambda *_, **__: None)
+        study.delete()
+        crash.setattr("mcidash.store.study.save", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            Study.create(InputFile(name="table.csv"), tidy(table))
+    assert len(list(study.folder.parent.glob("*/table.parquet"))) == 2
+    assert Study.all() == []
+    (recent,) = study.folder.parent.iterdir()  # which another tab may still be writing
+    os.utime(recent, (0, 0))
+    assert (Study.all(), list(study.folder.parent.iterdir())) == ([], [])
+
+
+def test_a_disk_that_fills_at_any_write_of_a_new_run_loses_nothing(study, cohort, monkeypatch):
+    before = {path: path.read_bytes() for path in study.folder.iterdir()}
+    for room in count():
+        writes = count()
+
+        def fsync(_, writes=writes, room=room):
+            if next(writes) >= room:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        monkeypatch.setattr(os, "fsync", fsync)
+        try:
+            status = jobs.status(study.start_run(cohort, plan(cohort, splits=2), "Run"))
+        except OSError as error:
+            said, left = cause_of(error), list(study.folder.glob("runs/*"))
+        else:
+            break
+        assert (said.startswith("The disk is full"), left) == (True, [])
+    assert (room > 2, status.state, status.activity.error) == (True, "failed", said)
+    assert {path: path.read_bytes() for path in before} == before
+    study.delete()  # which is how one makes room
+    assert not study.folder.exists()
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):

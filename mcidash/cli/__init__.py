@@ -1,6 +1,7 @@
 """The command line. Commands import what they need, so that `--help` answers at once."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from mcidash import __version__
 from mcidash.cli import crossmodal, evaluate, fit, harmonize, markers, predict, report
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
+from mcidash.writing import cause_of
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -28,6 +30,13 @@ def dashboard(
     context: typer.Context,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
     browser: Annotated[bool, flag("Open the dashboard in the default browser.")] = True,
+    lab: Annotated[Path | None, flag("Serve a lab, whose users sign in.", "FILE.toml")] = None,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Serve a classroom: simulated data only.")
+    ] = False,
+    address: Annotated[
+        str | None, flag("With --lab or --demo, where to listen. Default: 127.0.0.1.", "IP")
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Detect mild cognitive impairment from language markers: for research, not diagnosis.
@@ -40,12 +49,13 @@ def dashboard(
     if context.invoked_subcommand is None:
         from mcidash.ui.launch import launch
 
-        launch(port, browser)
+        launch(port, browser, address, lab, demo)
 
 
 def main() -> None:
     try:
         app(prog_name="mcidash")
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        cause = cause_of(error) if isinstance(error, OSError) else error
+        print(f"Error: {cause}", file=sys.stderr)
         sys.exit(2)

@@ -1,123 +1,111 @@
 """Work in a process of its own, which outlives the tab and the server and reports to a folder."""
 
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 
 import psutil
-from filelock import FileLock
 
 from mcidash.errors import InputError
 from mcidash.evaluate.parallel import Report, cores
-from mcidash.paths import PACKAGE
-from mcidash.store.files import Stored, load, save
+from mcidash.paths import own
+from mcidash.store import classroom, queue
+from mcidash.store.files import load, save
+from mcidash.store.process import Activity, Job, Worker
+from mcidash.writing import cause_of
 
 
-class Job(Stored):
-    """Written by whoever starts or cancels the job."""
-
-    pid: int
-    cancelled: bool = False
-
-
-class Activity(Stored):
-    """Written by the job."""
-
-    stage: str = "Starting"
-    done: int = 0
-    total: int = 0
-    expected_end: float | None = None  # of this stage, in seconds since the epoch
-    error: str | None = None
-
-    @property
-    def seconds_left(self) -> float | None:
-        return None if self.expected_end is None else max(0, self.expected_end - time.time())
-
-
-@dataclass(frozen=True)
-class Background:
-    """`python -m MODULE FOLDER`, where the module hands its work to `serve`."""
-
-    module: str
-    folder: Path
+class Background(Worker):
+    """A job whose module hands its work to `serve`."""
 
     def start(self) -> None:
-        """Does nothing if it is running."""
-        with FileLock(self.folder / "job.lock"):
+        """Join the queue. Does nothing if it is running."""
+        with queue.lock():
             if self.running:
                 return
+            seconds = classroom.admit_job()
             save(self.folder / "activity.json", Activity())
-            with (self.folder / "log.txt").open("ab") as log:
-                process = subprocess.Popen(
-                    [sys.executable, "-m", self.module, str(self.folder)],
-                    cwd=PACKAGE.parent,  # finds this very package, installed or not
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            queue.join(
+                queue.Ticket(
+                    module=self.module, folder=self.folder, owner=own(), most_seconds=seconds
                 )
-            save(self.folder / "job.json", Job(pid=process.pid))
-            # For a moment after it starts, a process shows no command line and would look dead.
-            while process.poll() is None and not self.running:
-                time.sleep(0.005)
+            )
 
     def kill(self) -> None:
-        if not self.running:
+        if not (self.running or queue.ticket_of(self).exists()):
             return
-        with FileLock(self.folder / "job.lock"):
-            if process := self._process():
-                save(self.folder / "job.json", Job(pid=process.pid, cancelled=True))
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-                while self.running:
-                    time.sleep(0.005)
+        with queue.lock():
+            if self.running:
+                process = self.process()
+                with suppress(OSError):  # a full disk must not stand in the way of deleting
+                    self.note(Job(pid=process.pid if process else 0, cancelled=True))
+                if process:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+                    while self.process():
+                        time.sleep(0.005)
+            queue.ticket_of(self).unlink(missing_ok=True)
 
     @property
     def running(self) -> bool:
-        return self._process() is not None
+        """Whether it is working, or waiting for its turn."""
+        return queue.ticket_of(self).exists() if self.job() is None else bool(self.process())
 
     @property
     def cancelled(self) -> bool:
-        return bool((job := self._job()) and job.cancelled)
+        return bool((job := self.job()) and job.cancelled)
 
-    def activity(self) -> Activity:
-        with suppress(FileNotFoundError):
-            return load(self.folder / "activity.json", Activity)
-        return Activity()
-
-    def _job(self) -> Job | None:
-        with suppress(FileNotFoundError):
-            return load(self.folder / "job.json", Job)
-        return None
-
-    def _process(self) -> psutil.Process | None:
-        """Process ids get reused, so the command line must name this folder."""
-        with suppress(psutil.Error):
-            if job := self._job():
-                process = psutil.Process(job.pid)
-                if process.cmdline()[-2:] == [self.module, str(self.folder)]:
-                    return process
-        return None
+    def place(self) -> int:
+        return queue.place_of(self)
 
 
 def serve(work: Callable[[Path, Report], None]) -> None:
     """The job's side: do the work for the folder on the command line, and say how it goes."""
     if hasattr(os, "nice"):
         os.nice(10)  # the pages come first
-    folder = Path(sys.argv[1])
-    report = _Reporter(folder / "activity.json")
+    worker = Worker(sys.orig_argv[-2], Path(sys.argv[1]))
     try:
-        work(folder, report)
+        if _is_the_one(worker):
+            _limit_time(worker)
+            work(worker.folder, _Reporter(worker.folder / "activity.json"))
     except Exception as error:
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        save(report.path, Activity(stage=report.stage, error=cause))
+        worker.fail(_cause(error))
         raise
+
+
+def _is_the_one(worker: Worker) -> bool:
+    """A server that was killed as it launched this process has left no record of it."""
+
+    def recorded() -> bool:  # on Windows, a virtual environment's Python starts the real one
+        return bool((job := worker.job()) and job.pid in (os.getpid(), os.getppid()))
+
+    if not recorded():
+        with queue.lock():
+            if not (worker.process() or Background(worker.module, worker.folder).cancelled):
+                worker.note(Job(pid=os.getpid()))
+    return recorded()
+
+
+def _limit_time(worker: Worker) -> None:
+    def watch(seconds: int) -> None:
+        for _ in range(seconds):  # counted one by one, so that time spent suspended is left out
+            time.sleep(1)
+        worker.fail(classroom.OUT_OF_TIME)
+        os._exit(1)
+
+    with suppress(FileNotFoundError):
+        if seconds := load(queue.ticket_of(worker), queue.Ticket).most_seconds:
+            Thread(target=watch, args=(seconds,), daemon=True).start()
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return cause_of(error)
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 class _Reporter:
@@ -125,12 +113,13 @@ class _Reporter:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.stage = ""
+        self.stage, self.under_way = "", False
         self.began, self.done_then, self.reports = 0.0, 0, 0
         self.expected_end: float | None = None
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         now = time.time()
+        self.under_way |= done > 0
         if stage != self.stage:
             self.stage, self.began, self.done_then = stage, now, done
             self.reports, self.expected_end = 0, None
@@ -140,6 +129,12 @@ class _Reporter:
             if self.reports % cores() == 0 and done > self.done_then:
                 pace = (now - self.began) / (done - self.done_then)
                 self.expected_end = now + pace * (total - done)
-        activity = Activity(stage=stage, done=done, total=total, expected_end=self.expected_end)
+        activity = Activity(
+            stage=stage,
+            done=done,
+            total=total,
+            expected_end=self.expected_end,
+            under_way=self.under_way,
+        )
         with suppress(PermissionError):  # Windows refuses while a page reads the file
             save(self.path, activity)

@@ -2,19 +2,30 @@
 
 import json
 import secrets
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
 from mcidash.errors import InputError
-from mcidash.writing import write_atomically
+from mcidash.writing import folders_in, write_atomically
 
 FORMAT = 1
 
 
 class Stored(BaseModel):
     format: int = FORMAT
+
+
+class _Dated(Stored):
+    created: datetime
+
+
+class Listing(NamedTuple):
+    readable: list[Path]  # newest first
+    refused: dict[Path, str]  # and why
 
 
 Record = TypeVar("Record", bound=Stored)
@@ -37,6 +48,19 @@ def load(path: Path, kind: type[Record]) -> Record:
     except ValueError as error:
         raise InputError(f'"{path}" is damaged.') from error
     raise too_new(path, version)
+
+
+def look_in(parent: Path, name: str, kind: type[Stored]) -> Listing:
+    """The folders with a record of this name. One that is damaged or too new hides no other."""
+    created, refused = {}, {}
+    for folder in folders_in(parent):
+        try:
+            with suppress(FileNotFoundError):
+                record = load(folder / name, kind)
+                created[folder] = _Dated.model_validate(record, from_attributes=True).created
+        except InputError as error:
+            refused[folder] = str(error)
+    return Listing(sorted(created, key=created.__getitem__, reverse=True), refused)
 
 
 def too_new(name: object, version: int) -> InputError:

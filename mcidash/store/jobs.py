@@ -1,11 +1,12 @@
 """A run's background job, and how far it has got."""
 
-import shutil
 from dataclasses import dataclass
 from typing import Literal
 
-from mcidash.store.background import Activity, Background
+from mcidash.store.background import Background
+from mcidash.store.process import Activity
 from mcidash.store.run import Request, Run
+from mcidash.writing import delete_folder
 
 State = Literal["running", "finished", "cancelled", "failed", "interrupted"]
 
@@ -17,6 +18,7 @@ class Status:
     inspections: tuple[str, ...]  # likewise
     waiting: tuple[Request, ...]
     activity: Activity
+    place: int = 0  # in the queue, while a running job waits for its turn
 
 
 def _job(run: Run) -> Background:
@@ -33,7 +35,11 @@ def ask(run: Run, request: Request) -> None:
     """Have a run's job answer a request too. It reads them once, so it starts again."""
     _job(run).kill()
     run.request(request)
-    start(run)
+    try:
+        start(run)
+    except Exception:
+        run.withdraw_requests()
+        raise
 
 
 def cancel(run: Run) -> None:
@@ -43,9 +49,8 @@ def cancel(run: Run) -> None:
 
 
 def delete(run: Run) -> None:
-    cancel(run)
-    (run.folder / "run.json").unlink()
-    shutil.rmtree(run.folder)
+    _job(run).kill()
+    delete_folder(run.folder)
 
 
 def status(run: Run) -> Status:
@@ -64,4 +69,5 @@ def status(run: Run) -> Status:
         state = "running"
     elif _job(run).cancelled:
         state = "cancelled"
-    return Status(state, len(run.finished_splits()), inspections, waiting, activity)
+    place = _job(run).place() if state == "running" else 0
+    return Status(state, len(run.finished_splits()), inspections, waiting, activity, place)

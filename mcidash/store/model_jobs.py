@@ -16,6 +16,7 @@ from mcidash.store.background import Background, serve
 from mcidash.store.model_file import save_model
 from mcidash.store.run import Run
 from mcidash.store.study import MODEL_WORKER, Study
+from mcidash.writing import delete_folder, private_folder
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,16 @@ class ModelJob:
 
     def start(self, data: Cohort | Modalities, settings: Settings) -> None:
         if not (self.process.running or self.file.exists()):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            Run.create(self.folder / "input", data, settings, "Model")
-            self.process.start()
+            try:
+                Run.create(private_folder(self.folder) / "input", data, settings, "Model")
+                self.process.start()
+            except Exception:
+                self.cancel()
+                raise
 
     def cancel(self) -> None:
         self.process.kill()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        delete_folder(self.folder)
 
 
 def _fit(folder: Path, report: Report) -> None:

@@ -1,11 +1,11 @@
 """A study: the tables that a user gave the dashboard, their column roles, and their runs."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import Lock
 
 import pandas as pd
 from pydantic import BaseModel
@@ -18,16 +18,17 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.cohort.read import read_table
 from mcidash.cohort.roles import Roles, carry_over, propose_roles
 from mcidash.evaluate.settings import Settings
-from mcidash.paths import home
-from mcidash.store import jobs
+from mcidash.paths import own
+from mcidash.store import classroom, jobs
 from mcidash.store.background import Background
-from mcidash.store.files import Stored, load, new_id, save
+from mcidash.store.files import Listing, Stored, load, look_in, new_id, save
 from mcidash.store.origin import InputFile, Origin, name_of
-from mcidash.store.run import Run
-from mcidash.writing import write_atomically
+from mcidash.store.run import Run, RunInfo
+from mcidash.writing import delete_folder, folders_in, new_folder, write_atomically
 
 MODEL_WORKER = "mcidash.store.model_jobs"
 _ID = re.compile("[0-9a-f]{16}")
+_ONE_DEMO = Lock()  # two tabs that open a demo together get one study
 
 
 class AuxiliaryInfo(BaseModel):
@@ -47,6 +48,7 @@ class StudyInfo(Stored):
     auxiliary: AuxiliaryInfo | None = None
     table_file: InputFile | None = None
     subjects_file: InputFile | None = None
+    corpus: str | None = None  # the id of the transcripts that it was made from
 
     @property
     def origin(self) -> Origin:
@@ -68,44 +70,55 @@ class Study:
     folder: Path
 
     @classmethod
-    def create(cls, file: InputFile, table: pd.DataFrame) -> "Study":
-        for folder in (home(), home() / "studies"):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder /= new_id()
-        folder.mkdir(mode=0o700)
-        write_atomically(folder / "table.parquet", table.to_parquet())
-        info = StudyInfo(
-            name=file.name, created=datetime.now(UTC), roles=propose_roles(table), table_file=file
-        )
-        save(folder / "study.json", info)
+    def create(cls, file: InputFile, table: pd.DataFrame, corpus: str | None = None) -> "Study":
+        with new_folder(folder := cls._place()) as partial:
+            cls(partial)._fill(file, table, corpus)
         return cls(folder)
 
     @classmethod
     def of_demo(cls, demo: Demo) -> "Study":
         """The study of this demo, with its past runs if it has been opened before."""
-        for study in cls.all():
-            if study.info().demo and study.info().name == demo.title:
-                return study
-        study = cls.create(InputFile.at(demo.path), read_table(demo.path))
-        study._update(name=demo.title, roles=DEMO_ROLES, confirmed=True, demo=True)
-        if demo.auxiliary:
-            path = demo.path.with_name(demo.auxiliary)
-            study.set_auxiliary([InputFile.at(path)], read_auxiliary([path]))
-        return study
+        with _ONE_DEMO:
+            for study in cls.all():
+                if study.info().demo and study.info().name == demo.title:
+                    return study
+            with new_folder(folder := cls._place()) as partial:
+                study = cls(partial)
+                study._fill(InputFile.at(demo.path), read_table(demo.path))
+                study._update(name=demo.title, roles=DEMO_ROLES, confirmed=True, demo=True)
+                if demo.auxiliary:
+                    path = demo.path.with_name(demo.auxiliary)
+                    study.set_auxiliary([InputFile.at(path)], read_auxiliary([path]))
+        return cls(folder)
+
+    @staticmethod
+    def _place() -> Path:
+        classroom.check_room()
+        return own() / "studies" / new_id()
+
+    def _fill(self, file: InputFile, table: pd.DataFrame, corpus: str | None = None) -> None:
+        write_atomically(self.folder / "table.parquet", table.to_parquet())
+        info = StudyInfo(
+            name=file.name, created=datetime.now(UTC), roles=propose_roles(table), table_file=file
+        )
+        save(self.folder / "study.json", info.model_copy(update={"corpus": corpus}))
 
     @classmethod
     def find(cls, study_id: str) -> "Study | None":
         """Ids come from URLs, so only what `new_id` can make is looked up."""
-        folder = home() / "studies" / study_id
+        folder = own() / "studies" / study_id
         return (
             cls(folder) if _ID.fullmatch(study_id) and (folder / "study.json").is_file() else None
         )
 
+    @staticmethod
+    def listing() -> Listing:
+        return look_in(own() / "studies", "study.json", StudyInfo)
+
     @classmethod
     def all(cls) -> list["Study"]:
-        """Newest first."""
-        found = [cls(path.parent) for path in home().glob("studies/*/study.json")]
-        return sorted(found, key=lambda study: study.info().created, reverse=True)
+        """Those that this release can read, newest first."""
+        return [cls(folder) for folder in cls.listing().readable]
 
     @property
     def id(self) -> str:
@@ -168,18 +181,27 @@ class Study:
         return next(name for name in candidates if name not in taken)
 
     def start_run(self, data: Cohort | Modalities, settings: Settings, name: str) -> Run:
-        run = Run.create(self.folder / "runs" / new_id(), data, settings, name, self.info().origin)
-        jobs.start(run)
+        classroom.check_splits(settings.splits)
+        run, origin = Run(self.folder / "runs" / new_id()), self.info().origin
+        with new_folder(run.folder) as partial:
+            Run.create(partial, data, settings, name, origin)
+        try:
+            jobs.start(run)
+        except Exception:
+            jobs.delete(run)
+            raise
         return run
 
+    def run_listing(self) -> Listing:
+        return look_in(self.folder / "runs", "run.json", RunInfo)
+
     def runs(self) -> list[Run]:
-        """Newest first."""
-        found = [Run(path.parent) for path in self.folder.glob("runs/*/run.json")]
-        return sorted(found, key=lambda run: run.info().created, reverse=True)
+        """Those that this release can read, newest first."""
+        return [Run(folder) for folder in self.run_listing().readable]
 
     def delete(self) -> None:
-        for run in self.runs():
-            jobs.cancel(run)
-        for folder in self.folder.glob("models/*"):
+        for folder in folders_in(self.folder / "runs"):
+            jobs.delete(Run(folder))
+        for folder in folders_in(self.folder / "models"):
             Background(MODEL_WORKER, folder).kill()
-        shutil.rmtree(self.folder)
+        delete_folder(self.folder)

@@ -1,6 +1,5 @@
 """Uploaded transcripts, and their job: `python -m mcidash.store.transcripts FOLDER`."""
 
-import shutil
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,17 +11,23 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 
+from mcidash.cohort.export import csv_bytes
+from mcidash.cohort.read import parse_table
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.parallel import Report, no_report
-from mcidash.paths import APP_ROOT, home
+from mcidash.paths import APP_ROOT, find_own_by, own
+from mcidash.store import classroom
 from mcidash.store.background import Background, serve
-from mcidash.store.files import Stored, load, new_id, save
+from mcidash.store.files import Listing, Stored, load, look_in, new_id, save
+from mcidash.store.origin import InputFile
+from mcidash.store.study import Study
 from mcidash.transcripts import cache, extraction
 from mcidash.transcripts.read import sources, who
 from mcidash.transcripts.recipe import Recipe
-from mcidash.writing import write_atomically
+from mcidash.writing import delete_folder, new_folder, private_folder, write_atomically
 
 DEMO_NAME = "Simulated transcripts"
+TABLE_NAME = "markers.csv"
 
 
 class CorpusInfo(Stored):
@@ -47,25 +52,20 @@ class Corpus:
         times = Counter(name for name, _ in files)
         if twice := [name for name, count in times.items() if count > 1]:
             raise InputError(f"Several files are named {listing(twice)}. Zip their folder instead.")
-        corpus = cls(home() / "transcripts" / new_id())
-        for folder in (home(), corpus.folder.parent, corpus.folder, corpus.folder / "files"):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        loose = BytesIO()
-        with ZipFile(loose, "w", ZIP_DEFLATED) as archive:
-            for number, (given, content) in enumerate(files):
-                if given.lower().endswith(".zip"):
-                    write_atomically(corpus.folder / f"files/zip-{number + 1}.zip", content)
-                else:
-                    archive.writestr(given, content)
-        if archive.namelist():
-            write_atomically(corpus.folder / "files/files.zip", loose.getvalue())
-        try:
-            corpus.sources()
-        except InputError:
-            shutil.rmtree(corpus.folder)
-            raise
-        save(corpus.folder / "corpus.json", CorpusInfo(name=name, created=datetime.now(UTC)))
-        return corpus
+        classroom.check_room()
+        with new_folder(folder := own() / "transcripts" / new_id()) as partial:
+            kept, loose = private_folder(partial / "files"), BytesIO()
+            with ZipFile(loose, "w", ZIP_DEFLATED) as archive:
+                for number, (given, content) in enumerate(files):
+                    if given.lower().endswith(".zip"):
+                        write_atomically(kept / f"zip-{number + 1}.zip", content)
+                    else:
+                        archive.writestr(given, content)
+            if archive.namelist():
+                write_atomically(kept / "files.zip", loose.getvalue())
+            cls(partial).sources()  # which refuses an upload with no transcript
+            save(partial / "corpus.json", CorpusInfo(name=name, created=datetime.now(UTC)))
+        return cls(folder)
 
     @classmethod
     def demo(cls) -> "Corpus":
@@ -73,11 +73,14 @@ class Corpus:
         known = next((corpus for corpus in cls.all() if corpus.info().name == DEMO_NAME), None)
         return known or cls.create(DEMO_NAME, [(path.name, path.read_bytes()) for path in paths])
 
+    @staticmethod
+    def listing() -> Listing:
+        return look_in(own() / "transcripts", "corpus.json", CorpusInfo)
+
     @classmethod
     def all(cls) -> list["Corpus"]:
-        """Newest first."""
-        found = [cls(path.parent) for path in home().glob("transcripts/*/corpus.json")]
-        return sorted(found, key=lambda corpus: corpus.info().created, reverse=True)
+        """Those that this release can read, newest first."""
+        return [cls(folder) for folder in cls.listing().readable]
 
     @property
     def id(self) -> str:
@@ -133,13 +136,34 @@ class Corpus:
     def drop_result(self) -> None:
         (self.folder / "markers.parquet").unlink(missing_ok=True)
 
+    def make_study(self, table: pd.DataFrame, name: str) -> Study:
+        data = csv_bytes(table)
+        return Study.create(InputFile.of(name, data), parse_table(data, name), self.id)
+
+    def studies(self) -> list[Study]:
+        """Those made from it here, or by downloading its table and uploading that."""
+        infos = {study: study.info() for study in Study.all()}
+        uploads = {
+            study: info.table_file.sha256
+            for study, info in infos.items()
+            if info.table_file and not info.corpus and info.name.endswith(TABLE_NAME)
+        }
+        made = [study for study, info in infos.items() if info.corpus == self.id]
+        if uploads and (table := _table(self.folder / "markers.parquet")) is not None:
+            ours = InputFile.of(TABLE_NAME, csv_bytes(table)).sha256
+            made += [study for study, digest in uploads.items() if digest == ours]
+        return made
+
     def delete(self) -> None:
+        """What was made from it goes first, so that after a crash it can be deleted again."""
         self.job.kill()
-        for source in self.sources():
-            with suppress(InputError):
-                cache.forget(source)
-        (self.folder / "corpus.json").unlink()
-        shutil.rmtree(self.folder)
+        for study in self.studies():
+            study.delete()
+        with suppress(InputError):
+            for source in self.sources():
+                with suppress(InputError):
+                    cache.forget(source)
+        delete_folder(self.folder)
 
 
 def _table(path: Path) -> pd.DataFrame | None:
@@ -147,6 +171,7 @@ def _table(path: Path) -> pd.DataFrame | None:
 
 
 def _extract(folder: Path, report: Report) -> None:
+    find_own_by(lambda: folder.parents[1])
     corpus = Corpus(folder)
     info, recipe = corpus.info(), corpus.recipe(report)
     given = corpus.sources(), corpus.roster(), info.unreadable

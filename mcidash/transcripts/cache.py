@@ -9,17 +9,17 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from mcidash.paths import home
+from mcidash.paths import own
 from mcidash.transcripts.read.sources import Source
 from mcidash.transcripts.recipe import Measured
-from mcidash.writing import write_atomically
+from mcidash.writing import private_folder, write_atomically
 
 
 def folder_of(source: Source) -> Path:
     digest = hashlib.sha256()
     for name, content in source.content():
         digest.update(repr((name, len(content))).encode() + content)
-    return home() / "measured" / digest.hexdigest()[:32]
+    return own() / "measured" / digest.hexdigest()[:32]
 
 
 def file_for(folder: Path, signature: str, speakers: Sequence[tuple[str, str]]) -> Path:
@@ -34,8 +34,7 @@ def load(path: Path) -> list[Measured] | None:
 
 
 def save(path: Path, measured: Sequence[Measured]) -> None:
-    for folder in reversed(path.parents[:3]):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    private_folder(path.parent)
     write_atomically(path, json.dumps(measured).encode())
 
 

@@ -8,7 +8,6 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal import tables
 from mcidash.crossmodal.settings import SHUFFLED, plan
 from mcidash.crossmodal.splits import held_out_counts
-from mcidash.evaluate.settings import MAX_SPLITS
 from mcidash.figures import crossmodal as figures
 from mcidash.harmonize import HARMONIZERS
 from mcidash.store.run import Run
@@ -28,7 +27,7 @@ def form(study: Study, modalities: Modalities) -> None:
     )
     with st.container(horizontal=True):
         splits = st.number_input(
-            "Splits", 1, MAX_SPLITS, 100, key="splits", persist_state="session"
+            "Splits", 1, train.most_splits(), 100, key="splits", persist_state="session"
         )
         harmonizer = st.selectbox(
             "Harmonize the main table",

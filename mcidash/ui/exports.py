@@ -1,6 +1,7 @@
 """Taking a run away: the report, the workbook, the figures and the harmonized table."""
 
 from collections.abc import Callable
+from threading import Lock
 
 import streamlit as st
 
@@ -10,10 +11,13 @@ from mcidash.errors import InputError
 from mcidash.harmonize import HARMONIZERS
 from mcidash.report.content import NEEDED
 from mcidash.report.files import MAKERS
+from mcidash.store import classroom
 from mcidash.store.analysis import Analysis
-from mcidash.ui import cached, results, show
+from mcidash.ui import cached, memory, results, show
 from mcidash.ui.results import Shown
 from mcidash.ui.text import plain
+
+_ONE_AT_A_TIME = Lock()  # this work is done in the server, and not in the queue
 
 
 def offer(shown: Shown) -> None:
@@ -51,10 +55,11 @@ def offer(shown: Shown) -> None:
 def _prepared(shown: Shown, key: str, what: str, make: Callable[[], bytes], name: str) -> None:
     """For what is slow or can fail, which a download button would not explain."""
     key, slot = f"{shown.run.id}_{key}", st.empty()
-    made = st.session_state.setdefault("prepared", {})
+    made = memory.shelf(shown.run.folder)
     if key not in made and slot.button(f"Prepare the {what}", key=f"prepare_{key}"):
         try:
-            with st.spinner("Preparing…"):
+            classroom.admit_job()
+            with st.spinner("Preparing…"), _ONE_AT_A_TIME:
                 made[key] = make()
         except InputError as error:
             st.error(plain(error))

@@ -1,6 +1,8 @@
 """Opening a cohort: a demo, an upload, or one from before."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import pandas as pd
@@ -9,9 +11,10 @@ import streamlit as st
 from mcidash.cohort.demos import DEMOS, Demo
 from mcidash.cohort.read import SeveralSheetsError, parse_table
 from mcidash.errors import InputError
+from mcidash.store.files import Listing
 from mcidash.store.origin import InputFile
 from mcidash.store.study import Study
-from mcidash.ui import cached, session
+from mcidash.ui import cached, memory, session, visitor
 from mcidash.ui.router import PAGES
 from mcidash.ui.text import plain
 
@@ -19,6 +22,21 @@ Parsed = TypeVar("Parsed")
 
 
 def choices() -> None:
+    if visitor.in_classroom():
+        for column, each in zip(st.columns(len(DEMOS)), DEMOS, strict=True):
+            with column:
+                demo(each)
+    else:
+        _upload_or_demo()
+    listing = Study.listing()
+    if any(listing):
+        st.header("Saved cohorts", anchor=False)
+    for folder in listing.readable:
+        _saved(Study(folder))
+    refused(listing, lambda folder: Study(folder).delete())
+
+
+def _upload_or_demo() -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.header("Upload your own", anchor=False)
@@ -30,15 +48,13 @@ def choices() -> None:
             session.choose(Study.create(*uploaded))
             st.rerun()
         session.link("Transcripts", "No markers yet? Make them from transcripts")
-        st.caption("Your data stays on this computer. mcidash is for research, not for diagnosis.")
+        st.caption(
+            f"Your data stays {visitor.where()}. mcidash is for research, not for diagnosis."
+        )
     with right:
         st.header("Or try a demo", anchor=False)
         for each in DEMOS:
             demo(each)
-    if studies := Study.all():
-        st.header("Saved cohorts", anchor=False)
-    for study in studies:
-        _saved(study)
 
 
 def demo(demo: Demo) -> None:
@@ -63,11 +79,15 @@ def upload_files(
     several: bool | Literal["directory"] = False,
 ) -> tuple[list[InputFile], Parsed] | None:
     """An uploader that gives the files and their content once, and then starts empty again."""
+    if visitor.in_classroom():
+        st.caption("The classroom takes no uploads.")
+        return None
     turn = st.session_state.setdefault(f"upload_turn_{key}", 0)
     chosen: Any = st.file_uploader(label, key=f"upload_{key}_{turn}", accept_multiple_files=several)
     if not chosen:
         return None
-    files = [(file.name, file.getvalue()) for file in (chosen if several else [chosen])]
+    uploads = chosen if several else [chosen]
+    files = [(file.name, file.getvalue()) for file in uploads]
     sheet = None
     try:
         try:
@@ -81,6 +101,8 @@ def upload_files(
         st.error(plain(error))
         return None
     st.session_state[f"upload_turn_{key}"] += 1
+    for file in uploads:
+        memory.release(file)
     return [InputFile.of(*file, sheet) for file in files], parsed
 
 
@@ -90,8 +112,16 @@ def delete_button(key: str, question: str, delete: Callable[[], None]) -> None:
         if st.button("Delete for good", key=f"delete_{key}", type="primary"):
             delete()
             cached.forget()
-            st.session_state.pop("prepared", None)
+            memory.forget_deleted()
             st.rerun()
+
+
+def refused(listing: Listing, delete: Callable[[Path], None]) -> None:
+    """Name what is damaged, or is from a newer release."""
+    for folder, why in listing.refused.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(plain(why))
+            delete_button(folder.name, "Delete it unread?", partial(delete, folder))
 
 
 def _saved(study: Study) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -14,7 +15,7 @@ from mcidash.model.training import REFITS, can_be_saved, narrowed, title_of
 from mcidash.store.model_file import load_model, model_from_bytes
 from mcidash.store.model_jobs import ModelJob
 from mcidash.store.study import Study
-from mcidash.ui import cached, opening, progress, session, show
+from mcidash.ui import cached, memory, opening, progress, session, show
 from mcidash.ui.text import plain
 
 _FIT, _OPEN = "Fit one on the open cohort", "Open a model file"
@@ -26,8 +27,8 @@ class _Candidate:
     settings: Settings
 
 
-def choose() -> tuple[Model, list[str]] | None:
-    """The model, and the ids that it was trained on if those are known."""
+def choose() -> tuple[Model, list[str], dict[str, Any]] | None:
+    """The model, the ids that it was trained on if known, and a place to keep its predictions."""
     study = session.current()[0]
     source = st.segmented_control(
         "Where the model comes from",
@@ -41,7 +42,7 @@ def choose() -> tuple[Model, list[str]] | None:
     with st.container():
         if source == _OPEN:
             model = _opened(lead=study is None)
-            return (model, []) if model else None
+            return (model, [], st.session_state.setdefault("scores", {})) if model else None
         if study is None:
             session.lead_to("Cohort", "To fit a model, open a cohort first.")
         return _fitted(study)
@@ -67,7 +68,7 @@ def _opened(*, lead: bool) -> Model | None:
     return model
 
 
-def _fitted(study: Study) -> tuple[Model, list[str]] | None:
+def _fitted(study: Study) -> tuple[Model, list[str], dict[str, Any]] | None:
     if study.info().roles.no_diagnosis:
         session.lead_to("Cohort", "A model needs diagnoses to learn, and this cohort has none.")
     if not (candidates := _candidates(study)):
@@ -77,16 +78,15 @@ def _fitted(study: Study) -> tuple[Model, list[str]] | None:
     )
     chosen = candidates[title]
     job = ModelJob.of(study, chosen.data, chosen.settings)
-    running = (
-        job.process.running
-    )  # asked first: a job that ends just after this has written its file
+    # Asked first: a job that ends just after this has written its file.
+    running = job.process.running
     if job.file.exists():
         model = _loaded(str(job.file))
         with st.container(border=True):
             _describe(model, study.info().name)
             _download(model, job.file)
         ids = chosen.data.subjects if isinstance(chosen.data, Modalities) else chosen.data
-        return model, list(ids.subject.unique())
+        return model, list(ids.subject.unique()), memory.shelf(job.folder)
     if running:
         progress.wait_for(job.process, job.cancel)
         return None

@@ -24,7 +24,7 @@ _PAGE = 15  # lines of the table
 _MOST_DIAGNOSES = 50  # values to offer, should a column of numbers be chosen
 
 
-def score(model: Model, trained_on: list[str]) -> None:
+def score(model: Model, trained_on: list[str], kept: dict[str, Any]) -> None:
     """The new tables stay in this tab's memory, and are never stored."""
     columns = model.info.columns
     others = [*columns.covariates, *filter(None, [columns.site])]
@@ -33,13 +33,14 @@ def score(model: Model, trained_on: list[str]) -> None:
     )
     label = f"One row for each conversation, with a subject id and {plain(needs)}, in any order"
     if (table := _kept("new_table", label)) is None:
+        kept.clear()
         return
     options = _options(model.info, table)
     if options["subject"] is None:
         st.info("Choose the column that names the subject.")
         return
     options["trained_on"] = _same_people(table[options["subject"]], trained_on)
-    found = _predictions(model, table, options)
+    found = _predictions(model, table, options, kept)
     cohort = figures.stand_in(model.info, found.simulated)
     st.subheader(figures.flag_summary(found), anchor=False)
     st.markdown(f"**{NOT_DIAGNOSIS}** {plain(model.info.meaning)}")
@@ -78,7 +79,7 @@ def _named_table(files: list[tuple[str, bytes]], sheet: str | None) -> tuple[str
 
 def _remove(key: str) -> None:
     # One table's diagnoses must not be taken for the next one's.
-    for name in (key, "new_subjects", "scored"):
+    for name in (key, "new_subjects"):
         st.session_state.pop(name, None)
 
 
@@ -111,13 +112,16 @@ def _unless_usual(label: str, options: list[str], turn: int) -> str | None:
     )
 
 
-def _predictions(model: Model, table: pd.DataFrame, options: dict[str, Any]) -> Predictions:
-    # A model equals only itself, and removing a table forgets what is kept here.
-    key = model, options | {"subjects": options["subjects"] is not None}
-    if st.session_state.get("scored", (None,))[0] != key:
+def _predictions(
+    model: Model, table: pd.DataFrame, options: dict[str, Any], kept: dict[str, Any]
+) -> Predictions:
+    # A model equals only itself, and every upload has a turn of its own.
+    turns = st.session_state.upload_turn_new_table, st.session_state.upload_turn_new_subjects
+    key = model, turns, options | {"subjects": options["subjects"] is not None}
+    if kept.get("key") != key:
         with st.spinner("Scoring…"):
-            st.session_state.scored = key, model.predict(table, **options)
-    return st.session_state.scored[1]
+            kept.update(found=model.predict(table, **options), key=key)
+    return kept["found"]
 
 
 def _risks(cohort: Cohort, scored: pd.DataFrame) -> None:

@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
 from mcidash.store import jobs
-from mcidash.store.background import Activity, Background
+from mcidash.store.background import Background
 from mcidash.store.jobs import Status
+from mcidash.store.process import Activity
 from mcidash.store.run import Run
 from mcidash.store.work import TRAINING
+from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
 _REDRAW_SECONDS = 6
@@ -35,24 +36,28 @@ def follow(run: Run, status: Status) -> None:
             st.markdown(
                 f"**{_STOPPED[status.state]}** {done}. What had finished is kept.", width="stretch"
             )
-            st.button("Resume", key=f"resume_{run.id}", on_click=jobs.start, args=(run,))
+            st.button("Resume", key=f"resume_{run.id}", on_click=unless_deleted(jobs.start, run))
         if status.activity.error:
             st.error(plain(status.activity.error))
 
 
 @st.fragment(run_every=1)
 def _live(run: Run, drawn: Status, when: float) -> None:
-    now = jobs.status(run)
+    try:
+        now = jobs.status(run)
+    except FileNotFoundError:  # another tab has deleted it
+        st.rerun()
     # Redrawing for every few splits would take a core from the job.
     recent = drawn.splits and time.monotonic() - when < _REDRAW_SECONDS
-    if replace(now, activity=drawn.activity, splits=(drawn if recent else now).splits) != drawn:
+    splits = (drawn if recent else now).splits
+    if replace(now, activity=drawn.activity, place=drawn.place, splits=splits) != drawn:
         st.rerun()
     stage = now.activity.stage
     if stage == TRAINING:
         stage += f": {now.activity.done} of {now.activity.total} splits"
     elif now.activity.total:
         stage = f"Training is done. {stage}"
-    _bar(now.activity, stage, run.id, partial(jobs.cancel, run))
+    _bar(now.activity, stage, now.place, run.id, unless_deleted(jobs.cancel, run))
 
 
 @st.fragment(run_every=0.5)
@@ -62,12 +67,15 @@ def wait_for(job: Background, cancel: Callable[[], None]) -> None:
         st.rerun()
     activity = job.activity()
     with st.container(border=True):
-        _bar(activity, activity.stage, job.folder.name, cancel)
+        _bar(activity, activity.stage, job.place(), job.folder.name, unless_deleted(cancel))
 
 
-def _bar(activity: Activity, stage: str, key: str, cancel: Callable[[], None]) -> None:
+def _bar(activity: Activity, stage: str, place: int, key: str, cancel: Callable[[], None]) -> None:
+    text = stage + _left(activity)
+    if place:
+        text = f"Waiting for a turn: number {place} in line" + f". {stage}" * activity.under_way
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(activity.done / max(activity.total, 1), plain(stage + _left(activity)))
+        st.progress(activity.done / max(activity.total, 1), plain(text))
         carries_on = "Otherwise the work carries on, even if you change page or close the tab."
         st.button("Cancel", key=f"cancel_{key}", on_click=cancel, help=carries_on)
 

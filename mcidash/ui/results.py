@@ -41,7 +41,9 @@ class Shown:
             return True
         if self.status.state == "finished":
             st.info(f"{what}: not worked out for this run yet. It needs no new training.")
-            st.button("Work it out", f"add_{what}", on_click=jobs.start, args=(self.run,))
+            st.button(
+                "Work it out", f"add_{what}", on_click=session.unless_deleted(jobs.start, self.run)
+            )
             return False
         when = "after training" if self.status.state == "running" else "once you resume the run"
         st.info(f"{what} will appear here {when}.")

@@ -1,11 +1,15 @@
 """The list of pages, and the checks that come before any of them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
 
 from mcidash.errors import InputError
+from mcidash.ui import visitor
 from mcidash.ui.text import plain
+from mcidash.writing import cause_of
 
 PAGES = {
     "Transcripts": "pages/0_Transcripts.py",
@@ -33,31 +37,36 @@ def route() -> None:
     st.html(_STYLE)
     page = _navigation()
     st.session_state.routed = True
-    try:
+    with in_plain_words():
         page.run()
+
+
+@contextmanager
+def in_plain_words() -> Iterator[None]:
+    """Show a message, and no traceback, for what is not the program's fault."""
+    try:
+        yield
     except InputError as error:
         st.error(plain(error))
+    except FileNotFoundError:
+        st.warning("Something on this page has just been deleted. Reload the page.")
+    except OSError as error:
+        st.error(plain(cause_of(error)))
 
 
 def begin(title: str, purpose: str) -> None:
     """Every page's first call."""
-    if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1") or st.get_option(
-        "browser.gatherUsageStats"
-    ):
-        st.error(
-            "mcidash works only on this computer's own address, with usage statistics off. "
-            "Start it with the command `mcidash`."
-        )
-        st.stop()
     if not st.session_state.get("routed"):
         # After a restart, Streamlit runs a directly opened page without app.py. Declaring the
         # navigation turns that off, and the rerun then goes through the router.
         _navigation()
         st.rerun()
+    visitor.admit()
     st.set_page_config(page_title=f"{title} · mcidash")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
         st.markdown(purpose, width="stretch")
+        visitor.badge()
 
 
 def _navigation() -> st.Page:

@@ -8,14 +8,28 @@ from mcidash.store import jobs
 from mcidash.store.run import Run
 from mcidash.store.study import Study
 from mcidash.ui import session
-from mcidash.ui.opening import delete_button
+from mcidash.ui.opening import delete_button, refused
 from mcidash.ui.router import PAGES
 from mcidash.ui.text import plain
 
-_BADGES = {"finished": "green", "running": "blue", "failed": "red"}
+_BADGES = {"finished": "green", "running": "blue", "waiting": "orange", "failed": "red"}
 
 
-def entry(study: Study, run: Run) -> None:
+def of_every_study() -> bool:
+    """Returns whether there are any."""
+    studies, found = Study.listing(), False
+    for study in map(Study, studies.readable):
+        if any(listing := study.run_listing()):
+            info, found = study.info(), True
+            st.header(plain(info.name) + " (simulated)" * info.demo, anchor=False)
+            for folder in listing.readable:
+                _entry(study, Run(folder))
+            refused(listing, lambda folder: jobs.delete(Run(folder)))
+    refused(studies, lambda folder: Study(folder).delete())
+    return found
+
+
+def _entry(study: Study, run: Run) -> None:
     info, status, key = run.info(), jobs.status(run), f"name_{run.id}"
     settings = info.settings
     with st.container(border=True):
@@ -43,5 +57,6 @@ def entry(study: Study, run: Run) -> None:
             if run.is_crossmodal
             else "; ".join(settings.titles.values()),
         ]
-        badge = f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]"
+        state = "waiting" if status.place else status.state
+        badge = f":{_BADGES.get(state, 'gray')}-badge[{state}]"
         st.markdown(f"{badge} :gray[{plain(' · '.join(facts))}]")

@@ -6,9 +6,11 @@ from typing import NoReturn
 
 import streamlit as st
 
+from mcidash.errors import InputError
 from mcidash.store.run import Run
 from mcidash.store.study import Study
-from mcidash.ui.router import PAGES
+from mcidash.ui.router import PAGES, in_plain_words
+from mcidash.ui.text import plain
 
 _RUN_KEYS = ("run", "crossmodal")
 
@@ -34,7 +36,7 @@ def unless_deleted(action: Callable[..., None], *arguments: object) -> Callable[
     """A widget's callback on a study or run, which another tab may have deleted meanwhile."""
 
     def callback() -> None:
-        with suppress(FileNotFoundError):
+        with in_plain_words(), suppress(FileNotFoundError):
             action(*arguments)
 
     return callback
@@ -42,11 +44,27 @@ def unless_deleted(action: Callable[..., None], *arguments: object) -> Callable[
 
 def current(*, crossmodal: bool = False) -> tuple[Study | None, Run | None]:
     """The open study, and its open run of this kind, or else its newest."""
-    study = Study.find(_remembered("study"))
-    runs = {run.id: run for run in study.runs() if run.is_crossmodal == crossmodal} if study else {}
-    run = runs.get(_remembered(_RUN_KEYS[crossmodal])) or next(iter(runs.values()), None)
+    study, wanted = Study.find(_remembered("study")), _remembered(_RUN_KEYS[crossmodal])
+    found = _runs_of(study, wanted) if study else []
+    runs = {run.id: run for run in found if run.is_crossmodal == crossmodal}
+    run = runs.get(wanted) or next(iter(runs.values()), None)
     choose(study, run)
     return study, run
+
+
+def _runs_of(study: Study, wanted: str) -> list[Run]:
+    """The page ends here if the study or the wanted run is damaged, or from a newer release."""
+    listing = study.run_listing()
+    try:
+        study.info()
+        if why := listing.refused.get(study.folder / "runs" / wanted):
+            raise InputError(why)
+    except InputError as error:
+        choose(None)  # or every page would say so from now on
+        st.error(plain(error))
+        link("Cohort", "Go to Cohort")
+        st.stop()
+    return [Run(folder) for folder in listing.readable]
 
 
 def link(page: str, label: str) -> None:

@@ -10,6 +10,7 @@ from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.cohort.export import csv_bytes
 from mcidash.figures import style
 from mcidash.ui.text import plain
+from mcidash.ui.visitor import for_download
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -41,7 +42,7 @@ def download(
         data, name = data.assign(source="simulated"), f"simulated-{name}"
     st.download_button(
         label,
-        lambda: csv_bytes(data, bom=True),
+        for_download(lambda: csv_bytes(data, bom=True)),
         f"{name}.csv",
         "text/csv",
         key=f"download-{name}",
@@ -56,6 +57,7 @@ def offer(
 ) -> None:
     """A button for a whole file."""
     kind: Any = "primary" if primary else "secondary"
+    data = for_download(data)
     st.download_button(label, data, name, on_click="ignore", type=kind, icon=":material/download:")
 
 

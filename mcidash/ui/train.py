@@ -8,6 +8,7 @@ from mcidash.evaluate.presets import PRESETS, WITHOUT_MARKERS, alone, methods_of
 from mcidash.evaluate.settings import MAX_SPLITS, plan
 from mcidash.harmonize import HARMONIZERS
 from mcidash.steps import Method, Option, OptionValue, Registry, hiding
+from mcidash.store import classroom
 from mcidash.store.study import Study
 from mcidash.training.devices import DEVICE_TITLES, available_devices
 from mcidash.ui import cached, session, show
@@ -30,7 +31,7 @@ def form(study: Study) -> None:
         splits = st.number_input(
             "Splits",
             1,
-            MAX_SPLITS,
+            most_splits(),
             100 if cohort.labelled else _SPLITS_FOR_SCORECARD,
             help="Each split holds out a fifth of each diagnosis's subjects to test on.",
             key="splits" if cohort.labelled else "scorecard_splits",
@@ -75,6 +76,10 @@ def form(study: Study) -> None:
         )
         session.choose(study, study.start_run(cohort, settings, study.next_run_name()))
         st.switch_page(PAGES["Summary" if cohort.labelled else "Harmonization"])
+
+
+def most_splits() -> int:
+    return classroom.MOST_SPLITS if classroom.applies() else MAX_SPLITS
 
 
 def _pick_classifiers(study: Study, cohort: Cohort) -> tuple[list[str], list[str]]:

@@ -4,10 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from mcidash.errors import listing
 from mcidash.store.origin import name_of
 from mcidash.store.transcripts import DEMO_NAME, Corpus
 from mcidash.transcripts.models import require_extra
-from mcidash.ui import opening
+from mcidash.ui import opening, visitor
+from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
 _OPEN = "corpus"  # the id of the open one, or "" to open another
@@ -32,27 +34,15 @@ def _open(corpus_id: str) -> None:
 
 
 def _choices(saved: list[Corpus]) -> None:
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        st.header("Upload your own", anchor=False)
-        st.write(
-            "CHAT (`.cha`), tables with a speaker and a text column, WebVTT, SRT, Praat TextGrid, "
-            "and text or Word files with speaker labels, in English. Choose them all at once, or "
-            "as one zip."
-        )
-        several: Any = "directory" if st.toggle("Choose a whole folder") else True
-        uploaded = opening.upload_files("Transcripts", "transcripts", _stored, several)
-        if uploaded:
-            uploaded[1].update(name=name_of(uploaded[0]))
-            _open(uploaded[1].id)
-            st.rerun()
-        st.caption("They stay on this computer, and never go into a report or a model file.")
-    with right:
-        st.header("Or try the demo", anchor=False)
-        with st.container(border=True):
-            st.write("A few short CHAT transcripts of simulated people.")
-            label = f"Open the {DEMO_NAME.lower()}"
-            st.button(label, type="primary", on_click=lambda: _open(Corpus.demo().id))
+    if visitor.in_classroom():
+        _demo()
+    else:
+        left, right = st.columns([3, 2], gap="large")
+        with left:
+            _upload()
+        with right:
+            st.header("Or try the demo", anchor=False)
+            _demo()
     if saved:
         st.header("Saved transcripts", anchor=False)
     for corpus in saved:
@@ -61,8 +51,38 @@ def _choices(saved: list[Corpus]) -> None:
             when = f"{info.created.astimezone():%d %b %Y, %H:%M}"
             st.markdown(f"**{plain(info.name)}** :gray[{plain(when)}]", width="stretch")
             st.button("Open", key=f"open_{corpus.id}", on_click=_open, args=(corpus.id,))
-            question = f'Delete "{info.name}"? Cohorts made from it stay, on the Cohort page.'
-            opening.delete_button(corpus.id, question, corpus.delete)
+            opening.delete_button(corpus.id, _question(corpus), corpus.delete)
+    opening.refused(Corpus.listing(), lambda folder: Corpus(folder).delete())
+
+
+def _upload() -> None:
+    st.header("Upload your own", anchor=False)
+    st.write(
+        "CHAT (`.cha`), tables with a speaker and a text column, WebVTT, SRT, Praat TextGrid, "
+        "and text or Word files with speaker labels, in English. Choose them all at once, or "
+        "as one zip."
+    )
+    several: Any = "directory" if st.toggle("Choose a whole folder") else True
+    if uploaded := opening.upload_files("Transcripts", "transcripts", _stored, several):
+        uploaded[1].update(name=name_of(uploaded[0]))
+        _open(uploaded[1].id)
+        st.rerun()
+    st.caption(f"They stay {visitor.where()}, and never go into a report or a model file.")
+
+
+def _demo() -> None:
+    with st.container(border=True):
+        st.write("A few short CHAT transcripts of simulated people.")
+        opened = unless_deleted(lambda: _open(Corpus.demo().id))
+        st.button(f"Open the {DEMO_NAME.lower()}", type="primary", on_click=opened)
+
+
+def _question(corpus: Corpus) -> str:
+    question = f'Delete "{corpus.info().name}"'
+    if studies := corpus.studies():
+        names, runs = [each.info().name for each in studies], sum(len(s.runs()) for s in studies)
+        question += f", the cohort(s) made from it, {listing(names)}, and their {runs} run(s)"
+    return f"{question}?"
 
 
 def _stored(files: list[tuple[str, bytes]], sheet: str | None) -> Corpus:

@@ -9,11 +9,8 @@ import streamlit as st
 
 from mcidash.cohort.cohort import SIMULATED_NOTE
 from mcidash.cohort.export import csv_bytes
-from mcidash.cohort.read import parse_table
 from mcidash.markers.catalog import MARKERS, ROW_COLUMNS
-from mcidash.store.origin import InputFile
-from mcidash.store.study import Study
-from mcidash.store.transcripts import Corpus
+from mcidash.store.transcripts import TABLE_NAME, Corpus
 from mcidash.transcripts import extraction, roster
 from mcidash.transcripts.extraction import Extraction
 from mcidash.ui import opening, session, show
@@ -33,11 +30,10 @@ def review(corpus: Corpus, made: Extraction) -> None:
         + f"**{len(table):,} conversations of {table.subject.nunique():,} subjects, with "
         f"{markers.notna().any().sum():,} markers.**"
     )
-    name = f"{'simulated-' * simulated}markers.csv"
+    name = f"{'simulated-' * simulated}{TABLE_NAME}"
     with st.container(horizontal=True):
         if st.button("Use as a cohort", type="primary"):
-            data = csv_bytes(table)
-            session.choose(Study.create(InputFile.of(name, data), parse_table(data, name)))
+            session.choose(corpus.make_study(table, name))
             st.switch_page(PAGES["Cohort"])
         show.offer("Download the table", lambda: csv_bytes(table), name)
         st.button("Change who counts, or the settings", on_click=unless_deleted(corpus.drop_result))

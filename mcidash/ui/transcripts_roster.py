@@ -10,7 +10,7 @@ from mcidash.store.transcripts import Corpus
 from mcidash.transcripts import extraction, roster
 from mcidash.transcripts.measure import liwc
 from mcidash.transcripts.read import who
-from mcidash.ui import opening, progress
+from mcidash.ui import memory, opening, progress, visitor
 from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
@@ -95,12 +95,13 @@ def _edited(corpus: Corpus, outlines: Sequence[who.Outline], rules: who.Rules) -
     """Every correction is saved at once, and outlasts a change of the rules."""
     key, saved = f"roster_{corpus.id}_{rules.model_dump_json()}", corpus.roster()
     # The editor keeps its changes apart from the table that it was first given, which must stay.
-    if key not in st.session_state or rules != corpus.info().rules:
+    kept = memory.shelf(corpus.folder)
+    if key not in st.session_state or "roster" not in kept or rules != corpus.info().rules:
         start = roster.propose(outlines, rules)
         if saved is not None:
             start = roster.carried_over(saved, roster.propose(outlines, corpus.info().rules), start)
-        st.session_state.roster = start
-    listed = _editor(st.session_state.roster, key)
+        kept["roster"] = start
+    listed = _editor(kept["roster"], key)
     if saved is None or rules != corpus.info().rules or not listed.equals(saved):
         corpus.set_roster(listed, rules)
     return listed
@@ -139,12 +140,14 @@ def _settings(corpus: Corpus) -> None:
             help="As in the first paper. Counts grow with the length of a conversation, so the "
             "default is a rate per 100 words.",
         )
-        models = st.text_input(
-            "Folder of the language models",
-            info.models or "",
-            placeholder="Downloaded the first time",
-            help="For a computer with no internet. Nothing about your transcripts is ever sent.",
-        )
+        models = None
+        if not visitor.shared():  # a visitor has no say over which of the server's folders are read
+            models = st.text_input(
+                "Folder of the language models",
+                info.models or "",
+                placeholder="Downloaded the first time",
+                help="For a computer with no internet. Nothing about your transcripts is sent.",
+            )
     if (counts, models or None) != (info.counts, info.models):
         corpus.update(counts=counts, models=models or None)
 
