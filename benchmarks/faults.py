@@ -11,9 +11,9 @@ import re
 import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -58,6 +58,10 @@ def ended(run: Run, seconds: float = 600) -> bool:
     return until(lambda: state(run) != "running", seconds)
 
 
+def has_begun(run: Run) -> bool:
+    return jobs.status(run).activity.stage != "Starting"
+
+
 @cache
 def demo_cohort() -> Cohort:
     study = Study.of_demo(DEMOS[0])
@@ -65,8 +69,14 @@ def demo_cohort() -> Cohort:
 
 
 def start_run() -> Run:
-    settings = plan(demo_cohort(), ["none", "mixed"], ["logistic"], splits=200)
+    settings = plan(demo_cohort(), ["none", "gls"], ["logistic"], splits=30)
     return Study.of_demo(DEMOS[0]).start_run(demo_cohort(), settings, "Run")
+
+
+def finished_run() -> Run:
+    ended(run := start_run())
+    assert state(run) == "finished"
+    return run
 
 
 @cache
@@ -87,8 +97,8 @@ def check(run: Run) -> None:
         for each in (found, wanted)
     )
     assert ours == theirs
-    work.inspect(expected, no_report, names := run.finished_inspections())
-    for name in names:
+    for name in run.finished_inspections():
+        work.inspect(expected, no_report, [name])
         pd.testing.assert_frame_equal(run.inspection(name), expected.inspection(name))
 
 
@@ -100,9 +110,16 @@ def kept(results: dict[Path, bytes]) -> bool:
     return all(path.read_bytes() == content for path, content in results.items())
 
 
+def kill(processes: Iterable[psutil.Process | None]) -> None:
+    for process in filter(None, processes):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 def finish(run: Run) -> None:
     jobs.start(run)
-    assert ended(run) and state(run) == "finished", jobs.status(run)
+    ended(run)
+    assert state(run) == "finished", jobs.status(run)
     assert len(run.finished_inspections()) == len(run.inspections)
     check(run)
 
@@ -118,11 +135,9 @@ def workers(times: int, chance: random.Random) -> Counter[str]:
             return len(stages) >= wanted or status.state != "running"
 
         until(far_enough)
-        if not ended(run, chance.random()):
+        if not ended(run, chance.random() ** 2):
             before, stage = results_of(run), jobs.status(run).activity.stage
-            for entry in queue.entries():
-                with suppress(psutil.NoSuchProcess):
-                    entry.process.kill()
+            kill(entry.process for entry in queue.entries())
             assert ended(run, 5), "A dead job shows as running."
             assert kept(before | finished)
             counts.update(["kills", f"kills while: {stage}"])
@@ -151,8 +166,7 @@ def train_button(page: Page) -> Any:
 def servers(times: int, chance: random.Random) -> Counter[str]:
     """Soon after Train is pressed; every other time with its jobs, as in a power cut."""
     counts, study = Counter[str](), Study.of_demo(DEMOS[0])
-    finish(first := start_run())
-    finished = results_of(first)
+    finished = results_of(finished_run())
     with sync_playwright() as playwright:
         page = dashboard.launch_browser(playwright).new_page()
         for turn in range(times):
@@ -163,18 +177,16 @@ def servers(times: int, chance: random.Random) -> Counter[str]:
                 dashboard.fill(page, "Splits", 10)
                 train_button(page).click()
                 time.sleep(3 * chance.random() ** 3)
-                doomed = [server, *server.children(recursive=True) * (turn % 2)]
-                for process in doomed:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
+                kill([server, *server.children(recursive=True) * (turn % 2)])
                 server.wait()
             counts["kills"] += 1
-            assert kept(finished) and not study.run_listing().refused
+            assert kept(finished)
+            assert not study.run_listing().refused
             for run in study.runs()[:-1]:
                 time.sleep(0.2)
                 counts[f"runs left {state(run)}"] += 1
                 jobs.start(run)
-                assert until(lambda run=run: run.finished_inspections()), jobs.status(run)  # type: ignore[misc]
+                assert until(run.finished_inspections), jobs.status(run)
                 jobs.cancel(run)
                 check(run)
                 jobs.delete(run)
@@ -188,7 +200,8 @@ def fill_up(leaving: int) -> None:
             while True:
                 file.write(bytes(4096))
         except OSError as error:
-            assert error.errno == errno.ENOSPC
+            if error.errno != errno.ENOSPC:
+                raise
         file.truncate(max(0, file.tell() - leaving))
 
 
@@ -197,12 +210,11 @@ def disk(times: int, chance: random.Random) -> Counter[str]:
     if shutil.disk_usage(home()).total > _SMALL_DISK:
         raise SystemExit("Give --folder on a disk of its own, of at most 256 MB.")
     counts, run = Counter[str](), None
-    finish(first := start_run())
-    finished = results_of(first)
+    finished = results_of(first := finished_run())
     for turn in range(times):
         if run:
             jobs.start(run)
-            until(lambda run=run: jobs.status(run).activity.stage != "Starting")  # type: ignore[misc]
+            assert until(partial(has_begun, run), 60), jobs.status(run)
             time.sleep(chance.random())
         fill_up(chance.choice([0, 8, 100, 200]) * 1024 * bool(turn))
         try:
@@ -212,7 +224,8 @@ def disk(times: int, chance: random.Random) -> Counter[str]:
         except OSError as error:
             said = cause_of(error)
         (home() / "filler").unlink()
-        assert kept(finished) and len(Study.all()[0].runs()) == 1 + bool(run)
+        assert kept(finished)
+        assert len(Study.all()[0].runs()) == 1 + bool(run)
         assert said.startswith(FULL) if said else run and state(run) == "finished", said
         counts["full disks, plainly said" if said else "full disks, not reached"] += 1
         if run and (not said or turn == times - 1):

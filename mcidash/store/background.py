@@ -24,6 +24,8 @@ class Background(Worker):
 
     def start(self) -> None:
         """Join the queue. Does nothing if it is running."""
+        if self.activity().error:  # a job says that it has failed a moment before it ends
+            self.kill()
         with queue.lock():
             if self.running:
                 return

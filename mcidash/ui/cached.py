@@ -22,6 +22,7 @@ from mcidash.figures import summary
 from mcidash.store.analysis import Analysis
 from mcidash.store.run import Run
 from mcidash.store.study import AuxiliaryInfo, Study
+from mcidash.ui.visitor import room
 
 _KEYS = {
     Run: lambda run: str(run.folder),
@@ -29,8 +30,8 @@ _KEYS = {
     Roles: Roles.model_dump_json,
     AuxiliaryInfo: AuxiliaryInfo.model_dump_json,
 }
-_large = st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner="Reading…")  # type: ignore[arg-type]
-_small = st.cache_resource(max_entries=64, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
+_large = st.cache_resource(max_entries=room(4), hash_funcs=_KEYS, show_spinner="Reading…")  # type: ignore[arg-type]
+_small = st.cache_resource(max_entries=room(64), hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
 
 
 @_large
@@ -48,7 +49,7 @@ def run_cohort(run: Run) -> Cohort:
     return run.cohort()
 
 
-@st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
+@st.cache_resource(max_entries=room(4), hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
 def analysis(run: Run, splits: int) -> Analysis:
     return Analysis(run)
 

@@ -17,6 +17,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "mcidash_browser"
+_TERMS = f"Path=/; HttpOnly; SameSite=Lax; Max-Age={30 * 24 * 3600}"
 Download = bytes | Callable[[], bytes]
 
 _uploaders: set[str] = set()
@@ -51,7 +52,8 @@ class Gate:
             await self.app(scope, receive, send)
 
     def _is_foreign(self, connection: HTTPConnection) -> bool:
-        origin = connection.headers.get("origin", "")
+        if (origin := connection.headers.get("origin")) is None:  # no browser leaves it out
+            return False
         if self.origin:
             return origin != self.origin
         return urlsplit(origin).netloc != connection.headers.get("host")
@@ -90,7 +92,7 @@ class Gate:
 def _with_new_cookie(send: Send) -> Send:
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
-            cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax"
+            cookie = f"{COOKIE}={secrets.token_hex(16)}; {_TERMS}"
             MutableHeaders(scope=message).append("Set-Cookie", cookie)
         await send(message)
 

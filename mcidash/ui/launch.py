@@ -61,18 +61,23 @@ def launch(
 
 
 def _check(address: str, lab: Lab | None, demo: bool) -> None:
-    if address in LOOPBACK or demo:
+    if address in LOOPBACK:
         return
-    if lab is None:
+    if not (lab or demo):
         raise InputError(
             f"Anyone who reaches {address} would see your studies. Add --lab FILE for a lab with "
             "sign-in, or --demo for a classroom with simulated data."
         )
-    if not lab.certificate:
+    if lab and not lab.certificate:
         raise InputError(
             f"Studies would travel to {address} unencrypted. Name a certificate and a key in the "
             "lab's file, or leave out --address and put an HTTPS proxy on this computer."
         )
+    try:
+        with _socket(address) as probe:
+            probe.bind((address, 0))
+    except OSError as error:
+        raise InputError(f'"{address}" is not an address of this computer.') from error
 
 
 def _for_sharing(lab: Lab | None) -> dict[str, Any]:
@@ -112,9 +117,12 @@ def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
+def _socket(address: str) -> socket.socket:
+    return socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+
+
 def _in_use(address: str, port: int) -> bool:
-    with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
-        probe.settimeout(1)
+    with _socket(address) as probe:
         return probe.connect_ex((address, port)) == 0
 
 

@@ -44,7 +44,7 @@ def _upload_or_demo() -> None:
             "One row for each conversation, with a column for the subject and one for each marker. "
             "Diagnoses and demographics can be in it, or in a second table that you add next."
         )
-        if uploaded := upload("Marker table: CSV, TSV, Excel or Parquet", "markers"):
+        if uploaded := upload("Marker table: CSV, Excel, SPSS, Stata, SAS or Parquet", "markers"):
             session.choose(Study.create(*uploaded))
             st.rerun()
         session.link("Transcripts", "No markers yet? Make them from transcripts")
@@ -78,7 +78,10 @@ def upload_files(
     parse: Callable[[list[tuple[str, bytes]], str | None], Parsed],
     several: bool | Literal["directory"] = False,
 ) -> tuple[list[InputFile], Parsed] | None:
-    """An uploader that gives the files and their content once, and then starts empty again."""
+    """An uploader that gives the files and their content once, and then starts empty again.
+
+    It takes any suffix, because the readers tell a file's format from its content.
+    """
     if visitor.in_classroom():
         st.caption("The classroom takes no uploads.")
         return None

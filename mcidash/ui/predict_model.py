@@ -15,7 +15,7 @@ from mcidash.model.training import REFITS, can_be_saved, narrowed, title_of
 from mcidash.store.model_file import load_model, model_from_bytes
 from mcidash.store.model_jobs import ModelJob
 from mcidash.store.study import Study
-from mcidash.ui import cached, memory, opening, progress, session, show
+from mcidash.ui import cached, memory, opening, progress, session, show, visitor
 from mcidash.ui.text import plain
 
 _FIT, _OPEN = "Fit one on the open cohort", "Open a model file"
@@ -122,7 +122,7 @@ def _candidates(study: Study) -> dict[str, _Candidate]:
     return found
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
+@st.cache_resource(max_entries=visitor.room(4), show_spinner=False)
 def _loaded(path: str) -> Model:
     return load_model(path)
 

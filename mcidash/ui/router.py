@@ -48,8 +48,8 @@ def in_plain_words() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(plain(error))
-    except FileNotFoundError:
-        st.warning("Something on this page has just been deleted. Reload the page.")
+    except FileNotFoundError as error:
+        st.error(f"{plain(error)}. If another tab has just deleted it, reload the page.")
     except OSError as error:
         st.error(plain(cause_of(error)))
 

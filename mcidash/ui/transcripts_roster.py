@@ -63,7 +63,7 @@ def left_out(reasons: Sequence[str]) -> None:
                 st.text("\n".join(reasons[_SHOWN:]))
 
 
-@st.cache_resource(max_entries=2, show_spinner="Reading the transcripts…")
+@st.cache_resource(max_entries=visitor.room(2), show_spinner="Reading the transcripts…")
 def _survey(folder: str, _corpus: Corpus) -> tuple[list[who.Outline], list[str]]:
     return roster.survey(_corpus.sources(), no_report)
 

@@ -41,6 +41,11 @@ def in_classroom() -> bool:
     return _mode.shared and _mode.lab is None
 
 
+def room(entries: int) -> int:
+    """For a cache, so that a shared server's visitors do not push out each other's results."""
+    return entries * (8 if _mode.shared else 1)
+
+
 def where() -> str:
     return "on the server" if _mode.shared else "on this computer"
 
