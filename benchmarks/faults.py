@@ -46,7 +46,7 @@ def until(true: Callable[[], object], seconds: float = 600) -> bool:
     while not true():
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.02)
+        time.sleep(0.05)
     return True
 
 
@@ -56,6 +56,10 @@ def state(run: Run) -> str:
 
 def ended(run: Run, seconds: float = 600) -> bool:
     return until(lambda: state(run) != "running", seconds)
+
+
+def is_trained(run: Run) -> bool:
+    return len(run.finished_splits()) == run.info().settings.splits
 
 
 def has_begun(run: Run) -> bool:
@@ -186,7 +190,7 @@ def servers(times: int, chance: random.Random) -> Counter[str]:
                 time.sleep(0.2)
                 counts[f"runs left {state(run)}"] += 1
                 jobs.start(run)
-                assert until(run.finished_inspections), jobs.status(run)
+                assert until(partial(is_trained, run)), jobs.status(run)
                 jobs.cancel(run)
                 check(run)
                 jobs.delete(run)
@@ -280,7 +284,7 @@ def browsers(times: int, chance: random.Random) -> Counter[str]:
         server.wait()
     runs = [Run(folder) for folder in home().glob("classroom/*/studies/*/runs/*")]
     assert len({run.folder.parents[3] for run in runs}) == len(runs) == times
-    assert until(lambda: all(run.finished_inspections() for run in runs))
+    assert until(lambda: all(map(is_trained, runs)))
     for run in runs:
         jobs.cancel(run)
     for run in runs:

@@ -41,9 +41,8 @@ def test_owners_get_equal_time_however_many_jobs_they_have(owners):
 
 @pytest.fixture
 def start(tmp_path, monkeypatch):
-    """Start an idle job of this owner's. Room for two is what any small computer has."""
-    if queue.at_once() != 2:
-        pytest.skip("The turns are counted for two jobs at once.")
+    """Start an idle job of this owner's, on a computer with room for two."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     started = []
 
     def start(owner):

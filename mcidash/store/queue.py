@@ -21,6 +21,7 @@ from mcidash.store.process import Worker, detach
 from mcidash.store.turns import Claim, in_order
 from mcidash.writing import cause_of, private_folder
 
+_CORES_EACH = 4
 _MOST_PROCESSES = 16  # working or suspended
 _SPARE_BYTES = 2**31  # of memory, below which no job is suspended to launch another
 _last_revival = 0.0
@@ -43,8 +44,9 @@ class Entry(NamedTuple):
 
 
 def at_once() -> int:
-    """Every job spreads over up to eight cores, and keeps about half of them busy."""
-    return max(2, (os.cpu_count() or 1) // 4)
+    import joblib  # knows a container's share of the cores, but loads NumPy
+
+    return max(2, joblib.cpu_count() // _CORES_EACH)
 
 
 def lock(name: str = "tickets") -> BaseFileLock:
@@ -93,12 +95,12 @@ def revive() -> None:
 
 def settle() -> bool:
     """Under the lock, let those work whose turn it is. Returns whether any job still waits."""
-    line = entries()
+    line, places = entries(), at_once()
     for path in {*home().glob("queue/*.json")} - {ticket_of(entry.worker) for entry in line}:
         path.unlink(missing_ok=True)
     chosen, launched = list[Entry](), sum(entry.process is not None for entry in line)
     for entry in line:
-        if len(chosen) < at_once() and (entry.process or _has_room(launched)):
+        if len(chosen) < places and (entry.process or launched < places or _has_room(launched)):
             chosen.append(entry)
             launched += entry.process is None
     for entry in line:
@@ -126,9 +128,7 @@ def _entry(path: Path) -> Entry | None:
 
 
 def _has_room(launched: int) -> bool:
-    return launched < at_once() or (
-        launched < _MOST_PROCESSES and psutil.virtual_memory().available > _SPARE_BYTES
-    )
+    return launched < _MOST_PROCESSES and psutil.virtual_memory().available > _SPARE_BYTES
 
 
 def _give_turn(entry: Entry) -> None:

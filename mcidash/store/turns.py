@@ -21,8 +21,8 @@ class Claim:
 def in_order(claims: Sequence[Claim], now: float) -> list[int]:
     """The positions of the claims, from the first to be served to the last.
 
-    A turn is not cut short, but for a new job once it has its own first numbers. After that, owners
-    alternate, however many jobs each has, and whoever has waited longest goes first.
+    A working job keeps its place until its turn ends. Then owners alternate, however many jobs each
+    has, and whoever has waited longest goes first.
     """
     served: dict[str, float] = {}
     for claim in claims:
@@ -45,7 +45,10 @@ def in_order(claims: Sequence[Claim], now: float) -> list[int]:
 
 
 def _ending(claims: Sequence[Claim], now: float) -> int | None:
-    """Turns end one at a time, or an owner could pass a place from job to job for ever."""
+    """The job whose turn ends now. For a new job, any turn does that has given first numbers.
+
+    Turns end one at a time, or an owner could pass a place from job to job for ever.
+    """
     usual = 0 if any(claim.state == "new" for claim in claims) else TURN_SECONDS
     over = sorted(
         (claim.since, position)

@@ -81,7 +81,7 @@ def _question(corpus: Corpus) -> str:
     question = f'Delete "{corpus.info().name}"'
     if studies := corpus.studies():
         names, runs = [each.info().name for each in studies], sum(len(s.runs()) for s in studies)
-        question += f", the cohort(s) made from it, {listing(names)}, and their {runs} run(s)"
+        question += f", and {listing(names)} with {runs} run(s), made from it"
     return f"{question}?"
 
 
