@@ -129,7 +129,7 @@ def finish(run: Run) -> None:
 
 
 def workers(times: int, chance: random.Random) -> Counter[str]:
-    """Each kill comes up to a second after a random one of the job's first reports, or before."""
+    """Each kill comes within a second of the job's reaching a random one of its next stages."""
     counts, run, finished = Counter[str](), start_run(), dict[Path, bytes]()
     while counts["kills"] < times:
         stages, wanted = set[str](), chance.choice([1, 2, 2, 3, 4])
@@ -252,7 +252,7 @@ def disk(times: int, chance: random.Random) -> Counter[str]:
 
 
 def browsers(times: int, chance: random.Random) -> Counter[str]:
-    """A classroom, whose visitors all press Train. The server is killed while they wait."""
+    """A classroom, whose visitors all press Train. The server is killed once all have numbers."""
     with sync_playwright() as playwright, ExitStack() as stack:
         url, server = stack.enter_context(served("--demo"))
         browser = dashboard.launch_browser(playwright)

@@ -139,3 +139,11 @@ def test_a_job_that_has_used_its_time_ends_and_says_so(start, monkeypatch):
     assert job.activity().error is None
     until(lambda: ended)
     assert job.activity().error == classroom.OUT_OF_TIME
+
+
+def test_a_job_that_has_failed_but_not_yet_ended_can_be_resumed(start):
+    job = start("a")
+    failing = job.process()
+    job.fail("The disk is full.")
+    job.start()
+    assert (job.activity().error, working(job), job.process() == failing) == (None, True, False)

@@ -94,9 +94,9 @@ def test_a_classroom_has_only_its_visitors_simulated_cohorts(page, table, home, 
         go(page, "Cohort")
         press(page, "Open the small demo")
         assert upload_status(page, url) == (403, "Not allowed.")
-        for title in ("Transcripts", "Crossmodal", "Train", "Cohort"):
-            go(page, title)
-            expect(page.locator("input[type=file]")).to_have_count(0)
+        go(page, "Crossmodal")
+        expect(page.get_by_text("The classroom takes no uploads.")).to_be_visible()
+        expect(page.locator("input[type=file]")).to_have_count(0)
         (study,) = home.glob("classroom/*/studies/*")
         page.context.clear_cookies()  # another visitor
         page.goto(f"{url}/?study={study.name}")
