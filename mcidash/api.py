@@ -9,6 +9,7 @@ from mcidash.cohort.simulate_imaging import simulate_modalities
 from mcidash.crossmodal.evaluation import crossmodal
 from mcidash.crossmodal.result import CrossmodalResult
 from mcidash.errors import InputError
+from mcidash.evaluate.cluster import cluster
 from mcidash.evaluate.evaluation import evaluate
 from mcidash.evaluate.refits import learning_curve, permutation_test
 from mcidash.evaluate.result import Result
@@ -35,6 +36,7 @@ __all__ = [
     "Model",
     "Predictions",
     "Result",
+    "cluster",
     "crossmodal",
     "evaluate",
     "extract_markers",

@@ -8,13 +8,17 @@ A method is a module with two functions:
 `fit` gets the training rows of several splits at once and returns parameters for each. `apply`
 returns harmonized markers (..., rows, markers) or probabilities of impairment (..., rows).
 A harmonizer whose training rows would look unlike new ones also has `apply_to_training`, which is
-given the very rows that it was fitted on. For SHAP values, a classifier of rows also has
-`log_odds(params, rows)`, and an additive one has `shares(params, rows, average)`, which gives the
-log-odds of the `average` rows (rows,) and each marker's share of the rest (rows, markers).
+given the very rows that it was fitted on.
+
+For importance and SHAP values, an additive classifier has `shares(params, rows, average)`, which
+gives the log-odds of the `average` rows (rows,) and each marker's share of the rest. A classifier
+of rows has `split(params)`, which gives the weights (markers, sums) through which it reads the
+markers, and the function from (..., sums) to log-odds. A harmonizer that is not additive may have
+`as_sums`; without it, explaining takes time in proportion to the square of the markers.
 """
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from io import StringIO
@@ -50,6 +54,15 @@ class Rows:
         covariates = {name: values[which] for name, values in self.covariates.items()}
         site = None if self.site is None else self.site[which]
         return Rows(self.x[which], self.subject[which], covariates, site=site)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """A function of the markers, as `finish` of each part's cells @ weights, side by side."""
+
+    # Cells (rows, markers), where a column depends on that marker alone; weights (markers, sums).
+    parts: list[tuple[Array, Array]]
+    finish: Callable[[Array], Array]  # takes (..., rows, sums)
 
 
 @dataclass(frozen=True)
@@ -139,8 +152,17 @@ class Method:
     def apply(self, params: Params, rows: Rows) -> Array:
         return import_module(self.module).apply(params, rows)
 
-    def log_odds(self, params: Params, rows: Rows) -> Array:
-        return import_module(self.module).log_odds(params, rows)
+    def split(self, params: Params) -> tuple[Array, Callable[[Array], Array]]:
+        return import_module(self.module).split(params)
+
+    def as_sums(self, params: Params, rows: Rows, reader: Array) -> Sums:
+        """The harmonized markers @ `reader`."""
+        if self.additive:
+            return Sums([(self.apply(params, rows), reader)], lambda sums: sums)
+        if params and (own := getattr(import_module(self.module), "as_sums", None)):
+            return own(params, rows, reader)
+        each = np.eye(len(reader), dtype=np.float32)
+        return Sums([(rows.x, each)], lambda x: self.apply(params, rows.with_x(x)) @ reader)
 
     def shares(self, params: Params, rows: Rows, average: Rows) -> tuple[Array, Array]:
         return import_module(self.module).shares(params, rows, average)

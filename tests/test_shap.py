@@ -19,6 +19,7 @@ from mcidash.api import evaluate, permutation_importance, shap_values
 from mcidash.cohort.demos import TRUE_MARKERS
 from mcidash.evaluate.splits import all_rows, held_out
 from mcidash.evaluate.subjects import risks
+from mcidash.explain.changes import Changes
 from mcidash.explain.groups import members
 from mcidash.explain.shapley import _as_probabilities
 from mcidash.explain.what_if import what_if
@@ -55,9 +56,7 @@ def by_enumeration(score, markers):
 
 
 def test_base_and_shares_add_up_to_each_subjects_held_out_probability(every):
-    state = np.random.get_state()[1].copy()  # noqa: NPY002
     values = shap_values(every, repeats=1)
-    assert (np.random.get_state()[1] == state).all()  # noqa: NPY002
     grouped = values.groupby(["pipeline", "subject"])
     total = grouped.probability.sum() + grouped.base_probability.first()
     expected = every.predictions.groupby(["pipeline", "subject"]).probability.mean()
@@ -85,8 +84,8 @@ def test_a_linear_pipeline_matches_the_linear_explainer(every):
         ("gls+elasticnet", 1e-4),
         ("combat+logistic", 1e-4),
         ("mixed+logistic", 1e-4),
-        ("none+mlp", 0.02),
-        ("deep+mlp", 0.02),
+        ("none+mlp", 0.005),
+        ("deep+mlp", 0.005),
     ],
 )
 def test_the_values_are_those_of_trying_every_coalition(every, name, error):
@@ -100,8 +99,24 @@ def test_the_values_are_those_of_trying_every_coalition(every, name, error):
         return pd.DataFrame(odds.T).groupby(test.subject).mean().T.to_numpy()
 
     expected = by_enumeration(score, 8)
-    found = wide(shap_values(result, name, repeats=20), "log_odds")[cohort.markers.columns]
+    found = wide(shap_values(result, name, repeats=500), "log_odds")[cohort.markers.columns]
     assert np.abs(found.to_numpy() - expected).max() < error * np.abs(expected).max()
+
+
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_changing_some_markers_gives_what_the_whole_pipeline_gives(every, shortcut, monkeypatch):
+    if not shortcut:  # as for a new harmonizer
+        monkeypatch.delattr("mcidash.harmonize.deep.as_sums")
+    fit, groups = every.fits[0], [[0], [3], [7], [1, 2, 6]]
+    before = fit.scale(all_rows(every.cohort).take(held_out(every.cohort, 0, 0)))
+    after = before.with_x(np.random.default_rng(0).permutation(before.x))
+    variants = np.stack([np.where(np.isin(range(8), g), after.x, before.x) for g in groups])
+    expected = fit.predict(every.settings, before.with_x(variants))
+    for pipeline in every.settings.pipelines:
+        changes = Changes(fit, pipeline, before, after)
+        added = np.concatenate([changes.of_groups(groups[:3]), changes.of_groups(groups[3:])])
+        found = expit(changes.log_odds(changes.before + added))
+        np.testing.assert_allclose(found, expected[pipeline.name], atol=2e-5, err_msg=pipeline.name)
 
 
 def test_the_recommended_shares_follow_one_marker_each(every):

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
-from mcidash.classify.logistic import apply, log_odds, shares
+from mcidash.classify.logistic import apply, shares, split
 from mcidash.steps import Array, FitContext, Params, Rows
 
-__all__ = ["apply", "fit", "log_odds", "shares"]
+__all__ = ["apply", "fit", "shares", "split"]
 
 
 def fit(

@@ -1,6 +1,6 @@
 """scikit-learn's logistic regression, solved to the optimum."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import expit
@@ -21,12 +21,16 @@ def fit(stack: Sequence[Rows], context: FitContext, *, strength: float) -> list[
 
 
 def apply(params: Params, rows: Rows) -> Array:
-    return expit(log_odds(params, rows))
+    return expit(_log_odds(params, rows))
 
 
-def log_odds(params: Params, rows: Rows) -> Array:
+def _log_odds(params: Params, rows: Rows) -> Array:
     return rows.x @ params["weights"] + params["intercept"]
 
 
+def split(params: Params) -> tuple[Array, Callable[[Array], Array]]:
+    return params["weights"][:, None], lambda sums: sums[..., 0] + params["intercept"]
+
+
 def shares(params: Params, rows: Rows, average: Rows) -> tuple[Array, Array]:
-    return log_odds(params, average), (rows.x - average.x) * params["weights"]
+    return _log_odds(params, average), (rows.x - average.x) * params["weights"]

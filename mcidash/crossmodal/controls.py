@@ -43,7 +43,7 @@ def aligner_scores(modalities: Modalities, tested: Iterable[Tested]) -> pd.DataF
             none = np.concatenate([none for _, none in augmentation.weigh(params, own.x)])
             judged = itself | opposite
             # Means of equal scores must stay tied, whatever the number of rows.
-            found = auc(itself[judged], scores[judged].round(6))
+            found = float(auc(itself[judged], scores[judged].round(6)))
             lines.append((name, found, none.mean()))
     table = pd.DataFrame(lines, columns=["pipeline", "auc", "no_anchor"])
     if table.empty:

@@ -7,6 +7,7 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal.pipeline import run_stack
 from mcidash.crossmodal.result import CrossmodalResult
 from mcidash.crossmodal.settings import plan
+from mcidash.evaluate import cluster
 from mcidash.evaluate.evaluation import collect, in_stacks, still_to_do
 from mcidash.evaluate.parallel import Progress, in_parallel, in_processes, no_progress
 from mcidash.evaluate.pipeline import FinishedStack
@@ -57,7 +58,8 @@ def run_splits(
     units = still_to_do(in_stacks(splits[:2], 1) + in_stacks(splits[2:], _STACK), finished)
     size = 48 * _STACK * sum(cohort.markers.size for cohort in modalities.cohorts)
     # Each process loads the libraries again, torch above all, which a short job cannot repay.
-    if settings.splits <= 2 * _STACK or any(method.uses_torch for method in settings.methods):
+    short = settings.splits <= 2 * _STACK or any(method.uses_torch for method in settings.methods)
+    if short or cluster.connected():
         stacks = in_parallel(fit, units, settings.methods, unit_bytes=size, device=settings.device)
     else:
         stacks = in_processes(fit, units, unit_bytes=size)

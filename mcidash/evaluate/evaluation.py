@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import groupby
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.parallel import Progress, in_parallel, no_progress
+from mcidash.evaluate.parallel import Progress, in_parallel, no_progress, spare_bytes
 from mcidash.evaluate.pipeline import FinishedStack, run_stack
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.settings import Settings, plan
@@ -15,7 +16,7 @@ from mcidash.training.schedule import batch_size
 
 _CACHED_CELLS = 256_000  # a stack's batch of markers that still fits a core's cache
 _SLOW_ROWS = 4000
-_STACK_BYTES = {"cpu": 2**29, "cuda": 2**31, "mps": 2**30}
+_CPU_STACK_BYTES = 2**29
 
 
 def evaluate(
@@ -78,7 +79,13 @@ def run_splits(
 
 
 def still_to_do(planned: list[list[int]], finished: Collection[int]) -> list[list[int]]:
-    return list(filter(None, ([s for s in splits if s not in finished] for splits in planned)))
+    """Each stack is a run of consecutive splits, since its files are named for its two ends."""
+    return [
+        list(run)
+        for splits in planned
+        for done, run in groupby(splits, finished.__contains__)
+        if not done
+    ]
 
 
 def collect(
@@ -116,10 +123,12 @@ def _member_bytes(cohort: Cohort) -> int:
 
 
 def _stack_size(cohort: Cohort, settings: Settings) -> int:
-    """Depends on the job and not on the computer, so that a seed gives the same stacks anywhere."""
-    size = _STACK_BYTES[settings.device] // _member_bytes(cohort)
+    """On a GPU, all that fit this computer's memory; the engine sees to the GPU's own."""
+    size = min(settings.splits, spare_bytes() // _member_bytes(cohort))
     if settings.device == "cpu":
         rows, markers = cohort.markers.shape
         cached = max(5, _CACHED_CELLS // (batch_size(rows) * max(markers, 64)))
-        size = min(size, cached, 25, -(-settings.splits // 2))
+        size = min(
+            size, _CPU_STACK_BYTES // _member_bytes(cohort), cached, 25, -(-settings.splits // 2)
+        )
     return max(1, size)

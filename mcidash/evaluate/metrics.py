@@ -52,10 +52,15 @@ def _above(scores: Array, others: Array) -> Array:
     return (others.searchsorted(scores, "left") + others.searchsorted(scores, "right")) / 2
 
 
-def auc(positive: Array, scores: Array) -> float:
+def auc(positive: Array, scores: Array) -> Array:
+    """(units,) and (..., units) -> (...)."""
     # Sorted queries are several times faster to look up.
-    wins = _above(np.sort(scores[positive]), scores[~positive])
-    return float(wins.mean() / (len(scores) - len(wins)))
+    cases, controls = (np.sort(np.atleast_2d(scores)[:, own]) for own in (positive, ~positive))
+    wins = [
+        others.searchsorted(own, "left").sum() + others.searchsorted(own, "right").sum()
+        for own, others in zip(cases, controls, strict=True)
+    ]
+    return np.reshape(wins, scores.shape[:-1]) / (2 * cases.shape[1] * controls.shape[1])
 
 
 def tallies(units: pd.DataFrame) -> pd.DataFrame:

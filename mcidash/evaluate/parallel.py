@@ -7,17 +7,19 @@ beats sharing every product among the cores, and the result does not depend on h
 import os
 import sys
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, suppress
+from functools import partial
 from importlib import import_module
 from threading import Event, Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 import psutil
 from threadpoolctl import threadpool_limits
 
+from mcidash.evaluate import cluster
 from mcidash.steps import Method
 
 Unit = TypeVar("Unit")
@@ -43,8 +45,13 @@ def cores() -> int:
     return min(joblib.cpu_count(), _MAX_THREADS)
 
 
+def spare_bytes() -> int:
+    """The memory that work may take: half of what is available."""
+    return psutil.virtual_memory().available // 2
+
+
 def _workers(unit_bytes: int) -> int:
-    return max(1, min(cores(), psutil.virtual_memory().available // 2 // unit_bytes))
+    return max(1, min(cores(), spare_bytes() // unit_bytes))
 
 
 def in_processes(
@@ -84,24 +91,24 @@ def in_parallel(
     methods: Sequence[Method],
     *,
     unit_bytes: int,
-    device: str = "cpu",
+    device: str | None = None,
 ) -> Generator[Done, None, None]:
-    """Yield each unit's result as it finishes. Closing the iterator stops the rest."""
-    for method in methods:  # a library must be loaded before its threads can be limited
-        import_module(method.module)
-    torch = sys.modules.get("torch")
+    """Yield each unit's result as it finishes. Closing the iterator stops the rest.
+
+    Work that trains names its `device`, and goes to the cluster if there is one.
+    """
+    modules = [method.module for method in methods]
+    if device and cluster.connected():
+        yield from cluster.on_cluster(work, units, partial(_prepare_worker, modules))
+        return
+    torch = _load(modules)
     threads = torch.get_num_threads() if torch else 0
-
-    def prepare_thread() -> None:
-        if torch:
-            torch.set_num_threads(1)
-            torch.set_flush_denormal(True)  # a saturated softmax makes them, and they are slow
-
-    workers = _workers(unit_bytes) if device == "cpu" else 1
     stop = Event()
     with threadpool_limits(1):
-        pool = ThreadPoolExecutor(workers, initializer=prepare_thread)
+        workers = _workers(unit_bytes) if device in (None, "cpu") else 1
+        pool = ThreadPoolExecutor(workers, initializer=_prepare_thread, initargs=(torch,))
         try:
+            # Only as_completed holds the futures, and it lets go of each result that it yields.
             for future in as_completed([pool.submit(work, unit, stop) for unit in units]):
                 yield future.result()
         finally:
@@ -111,16 +118,34 @@ def in_parallel(
                 torch.set_num_threads(threads)
 
 
-def gather(
+def _load(modules: list[str]) -> Any:
+    """A library must be loaded before its threads can be limited. Returns torch, if it is."""
+    for module in modules:
+        import_module(module)
+    return sys.modules.get("torch")
+
+
+def _prepare_thread(torch: Any) -> None:
+    if torch:
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)  # a saturated softmax makes them, and they are slow
+
+
+def _prepare_worker(modules: list[str]) -> None:
+    _prepare_thread(_load(modules))
+    threadpool_limits(1)
+
+
+def in_order(
     work: Callable[[Unit, Event], Done],
     units: Sequence[Unit],
     methods: Sequence[Method],
     progress: Progress,
     *,
     unit_bytes: int,
-    device: str = "cpu",
-) -> list[Done]:
-    """Every unit's result, in the units' order."""
+    device: str | None = None,
+) -> Iterator[Done]:
+    """Yield every unit's result in the units' order."""
     finishing = in_parallel(
         lambda index, stop: (index, work(units[index], stop)),
         range(len(units)),
@@ -128,10 +153,24 @@ def gather(
         unit_bytes=unit_bytes,
         device=device,
     )
-    found = {}
+    early, turn = {}, 0
     progress(0, len(units))
     with closing(finishing):
         for index, done in finishing:
-            found[index] = done
-            progress(len(found), len(units))
-    return [found[index] for index in range(len(units))]
+            early[index] = done
+            progress(turn + len(early), len(units))
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1
+
+
+def gather(
+    work: Callable[[Unit, Event], Done],
+    units: Sequence[Unit],
+    methods: Sequence[Method],
+    progress: Progress,
+    *,
+    unit_bytes: int,
+    device: str | None = None,
+) -> list[Done]:
+    return list(in_order(work, units, methods, progress, unit_bytes=unit_bytes, device=device))

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from mcidash.classify import NO_CLASSIFIER
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
+from mcidash.evaluate import cluster
 from mcidash.evaluate.presets import Pipeline, alone, methods_of, pair, pipelines_for, preset
 from mcidash.steps import Method, OptionValue
 from mcidash.training.devices import resolve_device
@@ -121,10 +122,15 @@ def settle(
     options = options or {}
     if unused := set(options) - {method.name for method in methods}:
         raise InputError(f"There are options for {listing(unused)}, which this run does not use.")
+    networks = sum(method.uses_torch for method in methods)
+    if cluster.connected():
+        if device not in ("auto", "cpu"):
+            raise InputError("A cluster trains on its processors. Leave the device at auto.")
+        device = "cpu"
     return Settings(
         pipelines=tuple(pipelines),
         splits=splits,
         seed=seed,
-        device=resolve_device(device, needed=any(method.uses_torch for method in methods)),
+        device=resolve_device(device, splits * networks, cohort.markers.shape),
         options={m.name: m.resolve(options.get(m.name, {})) for m in methods},
     )

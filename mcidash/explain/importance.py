@@ -1,9 +1,8 @@
 """Permutation importance through the whole pipeline (Table 5 of Hoang et al. 2024)."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError
@@ -12,10 +11,9 @@ from mcidash.evaluate.metrics import LEVELS, auc
 from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, held_out_share, stream
+from mcidash.explain.changes import Changes
 from mcidash.explain.groups import members
 from mcidash.steps import Array, Rows, as_names
-
-BLOCK_CELLS = 2**19  # altered copies of the held-out rows that go through at once
 
 
 def permutation_importance(
@@ -50,11 +48,10 @@ def auc_drops(
     pipelines = [pipeline.name for pipeline in result.settings.explained]
     if not (pipelines and groups):
         return pd.DataFrame(columns=["pipeline", "level", "marker", "split", "drop"])
-    explained = replace(result, settings=result.settings.only(*pipelines))
     position = {name: index for index, name in enumerate(result.cohort.markers)}
     columns = [[position[name] for name in group] for group in groups.values()]
     drops = gather(
-        lambda split, _: _split_drops(explained, rows, columns, split, count),
+        lambda split, _: _split_drops(result, rows, columns, split, count),
         list(result.fits),
         result.settings.methods,
         progress,
@@ -98,26 +95,22 @@ def _split_drops(
     _, starts, sizes = np.unique(test.subject[order], return_index=True, return_counts=True)
     positive_subject = positive[order][starts]
 
-    def scores(variants: Array) -> Array:
-        """(variants, rows, markers) -> (pipelines, levels, variants)."""
-        aucs = []
-        for risks in fit.predict(settings, test.with_x(variants)).values():
-            means = np.add.reduceat(risks[:, order], starts, axis=1) / sizes
-            aucs.append(
-                [[auc(positive, r) for r in risks], [auc(positive_subject, m) for m in means]]
-            )
-        return np.array(aucs)
+    def scores(log_odds: Array) -> Array:
+        """(variants, rows) -> (levels, variants)."""
+        risks = expit(log_odds)
+        means = np.add.reduceat(risks[:, order], starts, axis=1) / sizes
+        return np.array([auc(positive, risks), auc(positive_subject, means)])
 
     rng = stream(settings.seed, split, "importance")
-    block = np.tile(test.x, (int(np.clip(BLOCK_CELLS // test.x.size, 1, len(groups))), 1, 1))
-    intact = scores(block)[..., :1]
-    drops = np.zeros((*intact.shape[:2], len(groups)))
+    drops = np.zeros((len(settings.explained), len(LEVELS), len(groups)))
     for _ in range(repeats):
-        shuffled = test.x[rng.permutation(len(test.x))]
-        for first in range(0, len(groups), len(block)):
-            some = groups[first : first + len(block)]
-            copies, columns = np.repeat(range(len(some)), [*map(len, some)]), np.concatenate(some)
-            block[copies, :, columns] = shuffled[:, columns].T
-            drops[..., first : first + len(some)] += intact - scores(block)[..., : len(some)]
-            block[copies, :, columns] = test.x[:, columns].T
+        shuffled = test.with_x(test.x[rng.permutation(len(test.x))])
+        for pipeline, own in zip(settings.explained, drops, strict=True):
+            changes = Changes(fit, pipeline, test, shuffled)
+            own += scores(changes.log_odds(changes.before[None]))
+            for first in range(0, len(groups), changes.block):
+                some = slice(first, first + changes.block)
+                sums = changes.of_groups(groups[some])
+                sums += changes.before
+                own[:, some] -= scores(changes.log_odds(sums))
     return drops / repeats

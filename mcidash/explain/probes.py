@@ -8,8 +8,8 @@ from torch import Tensor
 
 from mcidash.fitting import scaling
 from mcidash.steps import FitContext, Rows
-from mcidash.training.engine import Member, Weights, train
-from mcidash.training.network import cross_entropy, forward, initial, outputs
+from mcidash.training.engine import Member, train
+from mcidash.training.network import Networks, initial, learn_classes, outputs
 
 PROBES = ("logistic", "mlp", "trees")
 _HIDDEN = {"logistic": [], "mlp": [64]}
@@ -27,7 +27,7 @@ def accuracies(probe: str, tasks: Sequence[tuple[Rows, Rows]], context: FitConte
         start = initial(rng, "probe", [training.x.shape[1], *_HIDDEN[probe], len(subjects)])
         members.append(Member(start, (scaling.apply(scale, training.x.astype(np.float64)), who)))
         tests.append((scaling.apply(scale, test.x.astype(np.float64)), subjects, test.subject))
-    trained = train(members, _loss, context, epochs=40, learning_rate=1e-2)
+    trained = train(members, _step, context, epochs=40, learning_rate=1e-2)
     return [
         float(np.mean(subjects[outputs(params, "probe", x).argmax(axis=1)] == truth))
         for params, (x, subjects, truth) in zip(trained, tests, strict=True)
@@ -45,5 +45,5 @@ def _trees(training: Rows, test: Rows, rng: np.random.Generator) -> float:
     return float(np.mean(forest.predict(test.x) == test.subject))
 
 
-def _loss(weights: Weights, x: Tensor, who: Tensor) -> Tensor:
-    return cross_entropy(forward(weights, "probe", x.mT), who)
+def _step(networks: Networks, share: Tensor, x: Tensor, who: Tensor) -> None:
+    learn_classes(networks["probe"], share, x, who)

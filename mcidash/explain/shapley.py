@@ -11,19 +11,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mcidash.evaluate.parallel import Progress, gather, no_progress
+from mcidash.evaluate.parallel import Progress, in_order, no_progress
 from mcidash.evaluate.pipeline import SplitFit
 from mcidash.evaluate.presets import Pipeline
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, stream
-from mcidash.explain.importance import BLOCK_CELLS, repeats_for
+from mcidash.explain.changes import Changes, shares
+from mcidash.explain.importance import repeats_for
 from mcidash.fitting.subjects import BySubject
 from mcidash.steps import Array, Rows
 
 COLUMNS = ["log_odds", "probability", "base_log_odds", "base_probability"]
 _ORDER_CELLS = 500_000  # rows × markers × orders in a split
-# For each pipeline, each row's log-odds with no marker (rows,), and the shares (rows, markers).
-Shares = list[tuple[Array, Array]]
 
 
 def shap_values(
@@ -37,7 +36,7 @@ def shap_values(
 
     Each is a mean over the subject's conversations and the splits that held them out. The base and
     the markers' `probability` add up to the subject's held-out probability. Where there is no
-    formula, each split samples `repeats` orders of the markers, forwards and backwards.
+    formula, each split samples `repeats` orders of the markers for each row, forwards and back.
     """
     result.cohort.require_labels()
     settings = result.settings
@@ -52,27 +51,22 @@ def explain(
     if not pipelines:
         return pd.DataFrame(columns=["pipeline", "subject", "marker", *COLUMNS])
     cohort, rows = result.cohort, all_rows(result.cohort)
-    exact, sampled = ([p for p in pipelines if p.additive == kind] for kind in (True, False))
+    seed = result.settings.seed
+
+    def of_split(split: int, _: Event) -> tuple[Array, Array]:
+        fit = result.fits[split]
+        test = fit.scale(rows.take(held_out(cohort, seed, split)))
+        means = [
+            _of_subjects(fit, p, test, repeats, stream(seed, split, "SHAP")) for p in pipelines
+        ]
+        return np.unique(test.subject), np.stack(means)
+
     times = np.zeros(len(cohort.subject_labels))
     sums = np.zeros((len(pipelines), len(times), 2, 1 + rows.x.shape[1]))
-    for done, (split, fit) in enumerate(result.fits.items()):
-        progress(done, len(result.fits))
-        test = fit.scale(rows.take(held_out(cohort, result.settings.seed, split)))
-        seed = int(stream(result.settings.seed, split, "SHAP").integers(2**32))
-        shares = [_by_formula(fit, pipeline, test) for pipeline in exact]
-        shares += _by_sampling(fit, sampled, test, repeats, seed) if sampled else []
-        subjects, codes = BySubject(test.subject), np.unique(test.subject)
+    methods, room = result.settings.methods, 4 * rows.x.nbytes
+    for codes, means in in_order(of_split, list(result.fits), methods, progress, unit_bytes=room):
         times[codes] += 1
-        for pipeline, (base, terms) in zip([*exact, *sampled], shares, strict=True):
-            # Where a subject's rows all have one score, the first can stand for them.
-            alike = pipeline.methods[1].pools_rows
-            used = subjects.first if alike else slice(None)
-            odds = base[used].astype(np.float64), terms[used].astype(np.float64)
-            scales = odds, _as_probabilities(*odds, np.random.default_rng(seed))
-            both = np.stack([np.column_stack(scale) for scale in scales])
-            means = both if alike else subjects.mean(both)
-            sums[pipelines.index(pipeline), codes] += means.swapaxes(0, 1)
-    progress(len(result.fits), len(result.fits))
+        sums[:, codes] += means
 
     means = np.moveaxis(sums[:, times > 0] / times[times > 0, None, None], 2, 0)
     ids = cohort.subject.groupby(cohort.subject_codes).first()[times > 0]
@@ -86,49 +80,47 @@ def explain(
     return pd.DataFrame(table, index).reset_index()
 
 
-def _by_formula(fit: SplitFit, pipeline: Pipeline, test: Rows) -> tuple[Array, Array]:
-    average = test.with_x(np.zeros_like(test.x))
-    rows = (fit.harmonize(pipeline.harmonizer, each) for each in (test, average))
-    return pipeline.methods[1].shares(fit.steps[f"classifier:{pipeline.name}"], *rows)
+def _of_subjects(
+    fit: SplitFit, pipeline: Pipeline, test: Rows, repeats: int, rng: np.random.Generator
+) -> Array:
+    """(subjects, log-odds and probability, the base and then the markers)."""
+    if pipeline.additive:
+        base, terms = shares(fit, pipeline, test)
+    else:
+        changes = Changes(fit, pipeline, test.with_x(np.zeros_like(test.x)), test)
+        base, terms = _by_sampling(changes, test.x.shape[1], repeats, rng)
+    subjects = BySubject(test.subject)
+    alike = pipeline.methods[1].pools_rows  # then a subject's first row can stand for them all
+    used = subjects.first if alike else slice(None)
+    odds = base[used].astype(np.float64), terms[used].astype(np.float64)
+    both = np.stack([np.column_stack(scale) for scale in (odds, _as_probabilities(*odds, rng))])
+    return (both if alike else subjects.mean(both)).swapaxes(0, 1)
 
 
 def _by_sampling(
-    fit: SplitFit, pipelines: Sequence[Pipeline], test: Rows, repeats: int, seed: int
-) -> Shares:
-    import shap  # with numba, which takes seconds to start
+    changes: Changes, markers: int, repeats: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Each row's log-odds with no marker (rows,), and the markers' shares (rows, markers).
 
-    count, markers = test.x.shape
-    methods = [method for pipeline in pipelines for method in pipeline.methods]
-
-    def log_odds(present: Array, _: Event) -> Array:
-        """(coalitions, markers) -> (coalitions, pipelines × rows)."""
-        rows = test.with_x(test.x * present[:, None, :])
-        harmonized = {h: fit.harmonize(h, rows) for h in {p.harmonizer for p in pipelines}}
-        return np.hstack(
-            [
-                p.methods[1].log_odds(fit.steps[f"classifier:{p.name}"], harmonized[p.harmonizer])
-                for p in pipelines
-            ]
-        )
-
-    def game(present: Array) -> Array:
-        size = max(1, BLOCK_CELLS // test.x.size)
-        blocks = [present[start : start + size] for start in range(0, len(present), size)]
-        room = 8 * size * test.x.nbytes
-        return np.vstack(gather(log_odds, blocks, methods, no_progress, unit_bytes=room))
-
-    outside = np.random.get_state()  # noqa: NPY002  shap seeds and draws from the global generator
-    try:
-        explainer = shap.PermutationExplainer(game, lambda mask, _: (mask[None],), seed=seed)
-        calls = 2 * markers + 1
-        found = explainer(
-            np.ones((1, markers)), max_evals=repeats * calls, batch_size=calls, silent=True
-        )
-    finally:
-        np.random.set_state(outside)  # noqa: NPY002
-    bases = found.base_values.reshape(len(pipelines), count)
-    terms = found.values.reshape(markers, len(pipelines), count).transpose(1, 2, 0)
-    return list(zip(bases, terms, strict=True))
+    Each row has orders of its own, so that their errors cancel in a subject's mean.
+    """
+    base, end = changes.log_odds(np.stack([changes.before, changes.after]))
+    rows = np.arange(len(base))
+    terms = np.zeros((markers, len(rows)))
+    for _ in range(repeats):
+        orders = rng.permuted(np.tile(np.arange(markers), (len(rows), 1)), axis=1).T
+        # After each marker: the log-odds with those so far, less those with all the others.
+        gaps, so_far = [(base - end)[None]], np.zeros_like(changes.before)
+        for first in range(0, markers, changes.block):
+            path = changes.of_markers(orders[first : first + changes.block])
+            for step in path:
+                step += so_far
+                so_far = step
+            forwards, backwards = changes.before + path, changes.after - path
+            gaps.append(changes.log_odds(forwards) - changes.log_odds(backwards))
+        gaps[-1][-1] = end - base  # free of the path's rounding
+        terms[orders, rows] += np.diff(np.concatenate(gaps), axis=0)
+    return base, terms.T / (2 * repeats)
 
 
 def _as_probabilities(base: Array, terms: Array, rng: np.random.Generator) -> tuple[Array, Array]:

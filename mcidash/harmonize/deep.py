@@ -10,20 +10,28 @@ subjects too. A linear score of the diagnosis goes around both, so that it is ke
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from math import ceil
+from functools import partial, reduce
+from math import ceil, log
+from operator import add
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import mse_loss
 
 from mcidash.fitting.discriminant import principal_axes, ridge
 from mcidash.fitting.subjects import BySubject
 from mcidash.harmonize import targets
-from mcidash.steps import Array, FitContext, Params, Rows
-from mcidash.training.engine import Member, Tracked, Weights, train
-from mcidash.training.network import cross_entropy, forward, initial, outputs
+from mcidash.steps import Array, FitContext, Params, Rows, Sums
+from mcidash.training.engine import Member, train
+from mcidash.training.network import (
+    Networks,
+    cross_entropy,
+    cross_entropy_error,
+    initial,
+    mean_square,
+    outputs,
+    read_through,
+)
 
 HIDDEN = 32
 WIDEST_CODE = 128
@@ -57,8 +65,7 @@ def _fit(
         width = max(1, ceil(full * (1 - strength) ** 2.25), full - sum(sizes) if against else 0)
         axes = _linear_code(rest, hidden, width, (1000 if against else 2) * strength)
         members.append(Member(_start(rng, axes, sizes), (rest, *hidden)))
-    loss = partial(_loss, strength)
-    trained = train(members, loss, context, epochs=epochs, learning_rate=1e-2)
+    trained = train(members, partial(_step, strength), context, epochs=epochs, learning_rate=1e-2)
     return [
         bypass | {name: value for name, value in params.items() if "adversary" not in name}
         for bypass, params in zip(bypasses, trained, strict=True)
@@ -69,8 +76,23 @@ def apply(params: Params, rows: Rows) -> Array:
     if not params:
         return rows.x
     kept = _bypassed(params, rows.x)
-    rebuilt = outputs(params, lambda w, x: forward(w, "decoder", _encode(w, x)), rows.x - kept)
+    rebuilt = outputs(params, _rebuild, rows.x - kept)
     return kept + rebuilt - _bypassed(params, rebuilt)
+
+
+def as_sums(params: Params, rows: Rows, reader: Array) -> Sums:
+    score, loadings = params["score"][:, None], params["loadings"][None]
+    firsts = [params[f"{name}.0.weight"].T for name in ("linear", "bend")]
+    *firsts, around = (w - score @ (loadings @ w) for w in (*firsts, reader))  # less the bypass
+    read, width = read_through(params, "decoder.0", around), firsts[0].shape[1]
+    bypass = torch.tensor(loadings @ reader, dtype=torch.float32).T
+
+    def finish(networks: Networks, sums: Tensor) -> Tensor:
+        scores, linear, bend = sums.split([1, width, HIDDEN], dim=1)
+        code = networks["bend"].after_first(bend).add_(networks["linear"].after_first(linear))
+        return networks["decoder"](code).addcmul_(scores, bypass)
+
+    return Sums([(rows.x, np.hstack([score, *firsts]))], partial(outputs, read, finish))
 
 
 def _diagnosis_score(rows: Rows) -> Params:
@@ -109,22 +131,37 @@ def _start(rng: np.random.Generator, axes: Array, sizes: list[int]) -> Params:
     return params
 
 
-def _encode(weights: Weights, x: Tensor) -> Tensor:
-    return forward(weights, "linear", x) + forward(weights, "bend", x)
+def _encode(networks: Networks, x: Tensor) -> Tensor:
+    return networks["linear"](x).add_(networks["bend"](x))
 
 
-def _loss(pressure: float, weights: Weights, x: Tensor, *hidden: Tensor) -> Tracked:
-    x = x.mT.contiguous()
-    code = _encode(weights, x)
-    change = mse_loss(forward(weights, "decoder", code), x, reduction="none").sum(1) / x.shape[1]
-    frozen = {name: value.detach() for name, value in weights.items()}
-    errors, certainties = [], []
-    for index, classes in enumerate(hidden):
-        # The adversary learns from the first term alone, and the encoder from the second.
-        name = f"adversary{index}"
-        errors.append(cross_entropy(forward(weights, name, code.detach()), classes))
-        guess = forward(frozen, name, code).log_softmax(1)
-        certainties.append(-guess.mean(1) - np.log(guess.shape[1]))
-    error, certainty = (torch.stack(terms).mean(0) for terms in (errors, certainties))
-    terms = {"change": change, "cross-entropy": error, "certainty": certainty}
-    return Tracked(change + error + pressure * certainty, terms)
+def _rebuild(networks: Networks, x: Tensor) -> Tensor:
+    return networks["decoder"](_encode(networks, x), like_input=True)
+
+
+def _step(
+    pressure: float, networks: Networks, share: Tensor, x: Tensor, *hidden: Tensor
+) -> dict[str, Tensor]:
+    """Squared change + cross-entropy + pressure × certainty, the last two averaged over targets.
+
+    An adversary learns from the cross-entropy alone, and the encoder from the other two. Certainty
+    is the divergence of the adversary's guess from an even one.
+    """
+    linear, decoder, bend, *adversaries = networks.values()
+    code = _encode(networks, x)
+    difference = decoder(code, like_input=True).sub_(x)
+    change = mean_square(difference)
+    decoder.learn(difference.mul_(share * (2 / x.shape[1])))
+    total, each, losses, certainties = torch.zeros_like(code), share / len(hidden), [], []
+    decoder.blame(difference, total)
+    for adversary, classes in zip(adversaries, hidden, strict=True):
+        guess = adversary(code).log_softmax(1)
+        losses.append(cross_entropy(guess, classes))
+        certainties.append(-log(guess.shape[1]) - guess.mean(1, keepdim=True))
+        chances = guess.exp_()
+        adversary.blame((chances - 1 / guess.shape[1]).mul_(each * pressure), total)
+        adversary.learn(cross_entropy_error(chances, classes, each))
+    linear.learn(total)
+    bend.learn(total)
+    loss, certainty = (reduce(add, terms) / len(hidden) for terms in (losses, certainties))
+    return {"change": change, "cross-entropy": loss, "certainty": certainty}

@@ -6,16 +6,23 @@ do, far from the original markers.
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 from torch import Tensor
-from torch.nn.functional import mse_loss
 
 from mcidash.harmonize import targets
-from mcidash.steps import Array, FitContext, Params, Rows
-from mcidash.training.engine import Member, Tracked, Weights, train
-from mcidash.training.network import cross_entropy, forward, initial, outputs
+from mcidash.steps import Array, FitContext, Params, Rows, Sums
+from mcidash.training.engine import Member, train
+from mcidash.training.network import (
+    Networks,
+    cross_entropy,
+    cross_entropy_error,
+    initial,
+    mean_square,
+    outputs,
+    read_through,
+)
 
 HIDDEN = 64
 
@@ -32,7 +39,7 @@ def fit(
         members.append(Member(start, (rows.x, *hidden)))
     return [
         {name: value for name, value in params.items() if not name.startswith("head")}
-        for params in train(members, _loss, context, epochs=epochs)
+        for params in train(members, _step, context, epochs=epochs)
     ]
 
 
@@ -40,14 +47,23 @@ def apply(params: Params, rows: Rows) -> Array:
     return outputs(params, "harmonizer", rows.x)
 
 
-def _loss(weights: Weights, x: Tensor, *hidden: Tensor) -> Tracked:
-    x = x.mT.contiguous()
-    harmonized = forward(weights, "harmonizer", x)
-    # Not .mean(): its backward pass would divide a whole batch-sized tensor.
-    change = mse_loss(harmonized, x, reduction="none").sum(1) / x.shape[1]
-    errors = (
-        cross_entropy(forward(weights, f"head{index}", harmonized), classes)
-        for index, classes in enumerate(hidden)
-    )
-    error = reduce(add, errors)
-    return Tracked((change - error) / 2, {"change": change, "cross-entropy": error})
+def as_sums(params: Params, rows: Rows, reader: Array) -> Sums:
+    read = read_through(params, "harmonizer.2", reader)
+    finish = partial(outputs, read, lambda networks, x: networks["harmonizer"].after_first(x))
+    return Sums([(rows.x, params["harmonizer.0.weight"].T)], finish)
+
+
+def _step(networks: Networks, share: Tensor, x: Tensor, *hidden: Tensor) -> dict[str, Tensor]:
+    harmonizer, *heads = networks.values()
+    harmonized, losses, errors = harmonizer(x, like_input=True), [], []
+    for head, classes in zip(heads, hidden, strict=True):
+        guess = head(harmonized).log_softmax(1)
+        losses.append(cross_entropy(guess, classes))
+        errors.append(cross_entropy_error(guess.exp_(), classes, share * -0.5))
+        head.learn(errors[-1])
+    change = mean_square(harmonized.sub_(x))
+    total = harmonized.mul_(share / x.shape[1])
+    for head, error in zip(heads, errors, strict=True):
+        head.blame(error, total)
+    harmonizer.learn(total)
+    return {"change": change, "cross-entropy": reduce(add, losses)}

@@ -70,7 +70,7 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if method.needs_labels:
             raw = replace(raw, label=self._labels(y, raw.subject))
         self.scaling_ = scaling.fit(raw.x)
-        device = resolve_device(self.device, needed=method.uses_torch)
+        device = resolve_device(self.device, int(method.uses_torch), raw.x.shape)
         context = FitContext([np.random.default_rng(self.seed)], device)
         rows = raw.with_x(scaling.apply(self.scaling_, raw.x))
         (self.params_,) = method.fit([rows], context, self.options or {})

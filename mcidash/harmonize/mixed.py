@@ -11,7 +11,7 @@ import numpy as np
 from mcidash.fitting import squash, stacking
 from mcidash.fitting.discriminant import Discriminants
 from mcidash.fitting.subjects import BySubject
-from mcidash.steps import Array, FitContext, Params, Rows
+from mcidash.steps import Array, FitContext, Params, Rows, Sums
 
 
 def fit(stack: Sequence[Rows], context: FitContext) -> list[Params]:
@@ -32,6 +32,16 @@ def apply_to_training(params: Params, rows: Rows) -> Array:
     With their own weights they would look far better separated than any new subject.
     """
     return _subtract(params, rows, BySubject(rows.subject), params["training_scores"])
+
+
+def as_sums(params: Params, rows: Rows, reader: Array) -> Sums:
+    subjects = BySubject(rows.subject)
+    unscored = _subtract(params, rows, subjects, np.zeros(len(subjects.sizes)))
+    means = subjects.mean(squash.apply(params, rows.x))[subjects.who]
+    restored = params["difference"] * (1 - _share_left(params, subjects.sizes[:, None])) @ reader
+    gain, zero = restored[subjects.who].astype(reader.dtype), params["zero"].item()
+    score = means.astype(reader.dtype), params["weights"][:, None].astype(reader.dtype)
+    return Sums([(unscored, reader), score], lambda s: s[..., :-1] + (s[..., -1:] - zero) * gain)
 
 
 def _subtract(params: Params, rows: Rows, subjects: BySubject, scores: Array) -> Array:

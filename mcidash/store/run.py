@@ -45,7 +45,7 @@ CROSSMODAL_INSPECTIONS = {
 }
 # What takes so much new training that it is done only on request, for one pipeline at a time.
 EXTRAS = {"chance": "Testing against chance", "learning": "Drawing the learning curve"}
-_LIBRARIES = ("numpy", "openTSNE", "pandas", "scikit-learn", "scipy", "shap", "torch")
+_LIBRARIES = ("numpy", "openTSNE", "pandas", "scikit-learn", "scipy", "torch")
 
 
 class Request(Stored):

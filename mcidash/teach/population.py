@@ -62,4 +62,4 @@ def subject_scores(cohort: Cohort, probabilities: Array) -> Array:
 
 
 def subject_auc(cohort: Cohort, probabilities: Array) -> float:
-    return auc(cohort.subject_labels == 1, subject_scores(cohort, probabilities))
+    return float(auc(cohort.subject_labels == 1, subject_scores(cohort, probabilities)))

@@ -8,32 +8,28 @@ shuffling, learning-rate schedule and AdamW moments, and ends where it would hav
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from mcidash.errors import InputError
 from mcidash.steps import HISTORY, Array, FitContext, Params
+from mcidash.training.network import Networks
 from mcidash.training.schedule import Schedule
-
-Weights = dict[str, Tensor]
 
 _BETA1, _BETA2, _EPSILON, _WEIGHT_DECAY = 0.9, 0.999, 1e-8, 0.01  # torch.optim.AdamW's defaults
 _STEPS_PER_TRANSFER = 100
 
 
-@dataclass(frozen=True)
-class Tracked:
-    """A loss, and terms of it to return beside the weights."""
-
-    total: Tensor
-    terms: dict[str, Tensor]
-
-
-# (weights, *batch) -> each row's loss, (members, batch size)
-Loss = Callable[..., Tensor | Tracked]
+# (networks, share, *batch) has every network learn from a batch, and may return terms of the loss
+# to keep. Each row's `share` of the loss, each term and each column of classes is
+# (members, 1, rows), and the markers are (members, markers, rows).
+Step = Callable[..., dict[str, Tensor] | None]
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,7 @@ class Member:
 
 def train(
     members: Sequence[Member],
-    loss: Loss,
+    step: Step,
     context: FitContext,
     *,
     epochs: int,
@@ -57,13 +53,32 @@ def train(
     trained: dict[int, Params] = {}
     for indices in by_shape.values():
         part = FitContext([context.rngs[i] for i in indices], context.device, context.stop)
-        weights = _train_stack([members[i] for i in indices], loss, part, epochs, learning_rate)
+        weights = _within_memory([members[i] for i in indices], step, part, epochs, learning_rate)
         trained.update(zip(indices, weights, strict=True))
     return [trained[index] for index in range(len(members))]
 
 
+def _within_memory(
+    members: Sequence[Member], step: Step, context: FitContext, epochs: int, learning_rate: float
+) -> list[Params]:
+    """A stack that is too large for its device is halved, and starts again."""
+    with suppress(torch.OutOfMemoryError):
+        attempt = replace(context, rngs=deepcopy(context.rngs))
+        return _train_stack(members, step, attempt, epochs, learning_rate)
+    if len(members) == 1:
+        raise InputError("The GPU has too little free memory for even one split. Use the CPU.")
+    return [
+        params
+        for half in (slice(len(members) // 2), slice(len(members) // 2, None))
+        for params in _within_memory(
+            members[half], step, replace(context, rngs=context.rngs[half]), epochs, learning_rate
+        )
+    ]
+
+
+@torch.inference_mode()
 def _train_stack(
-    members: Sequence[Member], loss: Loss, context: FitContext, epochs: int, learning_rate: float
+    members: Sequence[Member], step: Step, context: FitContext, epochs: int, learning_rate: float
 ) -> list[Params]:
     def on_device(array: Array) -> Tensor:
         # Row by row in memory, or drawing a batch costs several times as much.
@@ -76,41 +91,38 @@ def _train_stack(
     shapes = members[0].start
     views = flat.split([w.size for w in shapes.values()], dim=1)
     weights = {
-        name: view.view(len(members), *w.shape).detach().requires_grad_()
+        name: view.view(len(members), *w.shape)
         for (name, w), view in zip(shapes.items(), views, strict=True)
     }
-    mean, square = torch.zeros_like(flat), torch.zeros_like(flat)
+    networks = Networks(weights)
+    gradient, mean, square = (torch.zeros_like(flat) for _ in range(3))
 
     data = [
         on_device(np.concatenate(part)) for part in zip(*(m.data for m in members), strict=True)
     ]
     schedules = [Schedule(len(member.data[0]), epochs) for member in members]
-    sizes = np.array([[schedule.batch] for schedule in schedules])
+    sizes = np.array([[[schedule.batch]] for schedule in schedules])
     # Smaller batches are padded to the largest with rows that count for nothing.
-    row_share = on_device(((np.arange(sizes.max()) < sizes) / sizes).astype(np.float32))
+    share = on_device(((np.arange(sizes.max()) < sizes) / sizes).astype(np.float32))
     steps = max(schedule.steps for schedule in schedules)
     rates = learning_rate * np.stack([s.decay(steps) for s in schedules], axis=1)[..., None]
     shrinks = on_device((1 - _WEIGHT_DECAY * rates).astype(np.float32))
     strides = on_device(rates.astype(np.float32))
-    history: dict[str, Tensor] = defaultdict(lambda: flat.new_empty(steps, len(members)))
+    history: dict[str, Tensor] = defaultdict(lambda: flat.new_empty(steps, len(members), 1))
 
-    for step, rows in enumerate(_batches(schedules, context, steps)):
-        batch = [part.index_select(0, rows).unflatten(0, row_share.shape) for part in data]
-        each = loss(weights, *batch)
-        if isinstance(each, Tracked):
-            for name, term in each.terms.items():
-                history[HISTORY + name][step] = (term.detach() * row_share).sum(1)
-            each = each.total
-        parts = torch.autograd.grad((each * row_share).sum(), list(weights.values()))
-        gradient = torch.cat([part.flatten(1) for part in parts], dim=1)
+    for now, rows in enumerate(_batches(schedules, context, steps)):
+        batch = [p.index_select(0, rows).view(len(members), share.shape[2], -1).mT for p in data]
+        for name, term in (step(networks, share, *batch) or {}).items():
+            torch.linalg.vecdot(term, share, out=history[HISTORY + name][now])
+        torch.cat([part.flatten(1) for part in networks.gradients()], dim=1, out=gradient)
         mean.lerp_(gradient, 1 - _BETA1)
         square.mul_(_BETA2).addcmul_(gradient, gradient, value=1 - _BETA2)
-        bias1, bias2 = 1 - _BETA1 ** (step + 1), (1 - _BETA2 ** (step + 1)) ** 0.5
-        flat.mul_(shrinks[step]).addcdiv_(
-            mean * strides[step], square.sqrt().add_(_EPSILON * bias2), value=-bias2 / bias1
-        )
+        bias1, bias2 = 1 - _BETA1 ** (now + 1), (1 - _BETA2 ** (now + 1)) ** 0.5
+        torch.sqrt(square, out=gradient).add_(_EPSILON * bias2)
+        torch.div(mean, gradient, out=gradient)
+        flat.mul_(shrinks[now]).addcmul_(gradient, strides[now], value=-bias2 / bias1)
 
-    arrays = {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
+    arrays = {name: weight.cpu().numpy() for name, weight in weights.items()}
     curves = {name: values.cpu().numpy() for name, values in history.items()}
     return [
         {name: array[i].copy() for name, array in arrays.items()}

@@ -1,14 +1,21 @@
-"""Fully connected ReLU networks, for a stack of members or for one fitted member."""
+"""Fully connected ReLU networks and their gradients, for a stack of members or one fitted member.
 
-from collections.abc import Callable
-from itertools import pairwise
+Values are (members, units, rows). With the rows last, a softmax over two classes still fills the
+processor's vector registers. An error is the loss's gradient with respect to such values.
+Gradients are written out because, at these sizes, autograd's bookkeeping costs as much as they do.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count, pairwise, takewhile
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from mcidash.steps import Array, Params
-from mcidash.training.engine import Weights
+
+Weights = dict[str, Tensor]
+_relu_backward = torch.ops.aten.threshold_backward.grad_input
 
 
 def initial(rng: np.random.Generator, name: str, widths: list[int]) -> Params:
@@ -21,27 +28,93 @@ def initial(rng: np.random.Generator, name: str, widths: list[int]) -> Params:
     return params
 
 
-def forward(weights: Weights, name: str, x: Tensor) -> Tensor:
-    """(members, inputs, rows) -> (members, outputs, rows).
+class Network:
+    """The layers NAME.0, NAME.1, ... It remembers its last call, to learn from it."""
 
-    With the rows last, a softmax over two classes still fills the processor's vector registers.
-    """
-    layer = 0
-    while f"{name}.{layer}.weight" in weights:
-        x = x.relu_() if layer else x
-        x = torch.baddbmm(weights[f"{name}.{layer}.bias"], weights[f"{name}.{layer}.weight"], x)
-        layer += 1
-    return x
+    def __init__(self, weights: Weights, name: str) -> None:
+        layers = takewhile(lambda n: f"{name}.{n}.bias" in weights, count())
+        self.layers = [(weights[f"{name}.{n}.weight"], weights[f"{name}.{n}.bias"]) for n in layers]
+        self.gradients: list[tuple[Tensor, Tensor]] = []  # as the layers
+        self._inputs: list[Tensor] = []
+
+    def __call__(self, x: Tensor, *, like_input: bool = False) -> Tensor:
+        """With `like_input`, the result lies row by row in memory, as batches do."""
+        self._inputs = [x]
+        for weight, bias in self.layers[:-1]:
+            self._inputs.append(torch.baddbmm(bias, weight, self._inputs[-1]).relu_())
+        weight, bias = self.layers[-1]
+        if like_input:
+            return torch.baddbmm(bias.mT, self._inputs[-1].mT, weight.mT).mT
+        return torch.baddbmm(bias, weight, self._inputs[-1])
+
+    def after_first(self, sums: Tensor) -> Tensor:
+        """The outputs, from the first layer's weighted sums of the inputs."""
+        x = sums + self.layers[0][1]
+        for weight, bias in self.layers[1:]:
+            x = torch.baddbmm(bias, weight, x.relu_())
+        return x
+
+    def learn(self, error: Tensor) -> None:
+        """From the outputs' error to the weights' gradients."""
+        self.gradients = [
+            (torch.bmm(own, self._inputs[layer].mT), own.sum(2, keepdim=True))
+            for layer, own in self._backwards(error)
+        ][::-1]
+
+    def blame(self, error: Tensor, total: Tensor) -> None:
+        """From the outputs' error to the inputs', which is added to `total`."""
+        *_, (_, first) = self._backwards(error)
+        total.baddbmm_(self.layers[0][0].mT, first)
+
+    def _backwards(self, error: Tensor) -> Iterator[tuple[int, Tensor]]:
+        for layer in range(len(self.layers) - 1, 0, -1):
+            yield layer, error
+            error = torch.bmm(self.layers[layer][0].mT, error)
+            _relu_backward(error, self._inputs[layer], 0, grad_input=error)
+        yield 0, error
 
 
-def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
-    """(members, classes, rows) and (members, rows) -> (members, rows)."""
-    return -logits.log_softmax(1).gather(1, target.unsqueeze(1)).squeeze(1)
+class Networks(dict[str, Network]):
+    """By name, in the order of their weights."""
+
+    def __init__(self, weights: Weights) -> None:
+        names = dict.fromkeys(key.split(".")[0] for key in weights)
+        super().__init__((name, Network(weights, name)) for name in names)
+
+    def gradients(self) -> list[Tensor]:
+        return [part for network in self.values() for layer in network.gradients for part in layer]
 
 
-def outputs(params: Params, network: str | Callable[[Weights, Tensor], Tensor], x: Array) -> Array:
+def cross_entropy(log_chances: Tensor, target: Tensor) -> Tensor:
+    """(members, classes, rows) and (members, 1, rows) -> (members, 1, rows)."""
+    return log_chances.gather(1, target).neg_()
+
+
+def cross_entropy_error(chances: Tensor, target: Tensor, share: Tensor) -> Tensor:
+    """The logits' error, when each row has this `share` of the loss. Overwrites `chances`."""
+    return chances.mul_(share).scatter_add_(1, target, -share)
+
+
+def learn_classes(network: Network, share: Tensor, x: Tensor, target: Tensor) -> None:
+    network.learn(cross_entropy_error(network(x).softmax(1), target, share))
+
+
+def mean_square(difference: Tensor) -> Tensor:
+    """(members, markers, rows) -> (members, 1, rows)."""
+    return torch.linalg.vector_norm(difference, dim=1, keepdim=True).square_() / difference.shape[1]
+
+
+def read_through(params: Params, layer: str, reader: Array) -> Params:
+    """The same networks, with this last layer's outputs @ `reader` as their outputs."""
+    return params | {
+        name: (reader.T @ params[name]).astype(np.float32)
+        for name in (f"{layer}.weight", f"{layer}.bias")
+    }
+
+
+def outputs(params: Params, network: str | Callable[[Networks, Tensor], Tensor], x: Array) -> Array:
     """One fitted network, or a function of several, on the CPU: (..., inputs) -> (..., outputs)."""
-    weights = {key: torch.tensor(value).unsqueeze(0) for key, value in params.items()}
-    rows = torch.from_numpy(np.require(x, np.float32, ["W"])).reshape(1, -1, x.shape[-1])
-    found = network(weights, rows.mT) if callable(network) else forward(weights, network, rows.mT)
+    nets = Networks({key: torch.tensor(value).unsqueeze(0) for key, value in params.items()})
+    rows = torch.from_numpy(np.require(x, np.float32, ["W"])).reshape(1, -1, x.shape[-1]).mT
+    found = network(nets, rows) if callable(network) else nets[network](rows)
     return found.mT.reshape(*x.shape[:-1], -1).numpy()
