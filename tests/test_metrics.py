@@ -9,6 +9,7 @@ from sklearn import metrics as sk
 from mcidash.api import InputError, evaluate
 from mcidash.cohort.bands import groups, parse_cuts
 from mcidash.evaluate import intervals, metrics, subgroups
+from mcidash.evaluate.units import by_level
 from mcidash.figures.subgroups import subgroup_table
 from samples import cohort_of
 
@@ -57,8 +58,8 @@ def test_metrics_equal_scikit_learns_with_corrected_intervals(result):
 def test_metrics_equal_scikit_learns_with_ties_and_absent_classes(cells):
     rows = pd.DataFrame(cells, columns=["subject", "eighths"]).assign(pipeline="p", split=0)
     rows = rows.assign(label=rows.subject % 2, probability=rows.eighths / 8)
-    for _, level, units in metrics.by_level(rows):
-        found = metrics.per_split(metrics.tallies(units)).iloc[0].to_dict()
+    for _, level, units in by_level(rows):
+        found = metrics.tallies(units).per_split().iloc[0].to_dict()
         assert found == pytest.approx(scikit_learn(rows, level), nan_ok=True)
     if rows.label.nunique() == 2:
         auc = metrics.auc(rows.label.to_numpy() == 1, rows.probability.to_numpy())
@@ -74,7 +75,7 @@ def test_a_perfect_score_is_not_certain(table):
 
 def test_a_subjects_class_is_the_vote_and_their_score_the_mean():
     rows = pd.DataFrame({"probability": [0.51, 0.52, 0.02], "subject": "a", "label": 1})
-    *_, (_, level, subjects) = metrics.by_level(rows.assign(pipeline="p", split=0))
+    *_, (_, level, subjects) = by_level(rows.assign(pipeline="p", split=0))
     assert (level, subjects.called.item()) == ("subject", True)
     assert subjects.score.item() == pytest.approx(0.35)
 
@@ -111,9 +112,12 @@ def test_subgroup_metrics_equal_scikit_learns(result, table, by, cuts):
 
 def test_the_jackknife_equals_really_leaving_each_subject_out(result):
     rows = result.predictions.query("pipeline == 'none+logistic' and split < 3")
-    for _, level, units in metrics.by_level(rows):
+    for _, level, units in by_level(rows):
         cells = metrics.tallies(units)
-        found = subgroups._without_each_subject(cells, metrics.per_split(cells))
+        scores = cells.per_split()
+        found = subgroups._without_each_subject(
+            cells, scores.mean().to_numpy(), scores.count().to_numpy()
+        )
         expected = [by_split(rows[rows.subject != s], level).mean() for s in rows.subject.unique()]
         np.testing.assert_allclose(found, expected)
 

@@ -12,6 +12,7 @@ from mcidash.errors import InputError, listing
 from mcidash.evaluate import metrics
 from mcidash.evaluate.intervals import standard_error
 from mcidash.evaluate.splits import held_out_share
+from mcidash.evaluate.units import LEVELS, by_level
 from mcidash.steps import Array
 
 _COLUMNS = ["pipeline", "reference", "difference", "low", "high", "p", "p_holm", "verdict"]
@@ -25,13 +26,13 @@ _FEW_SPLITS = 10
 
 def scores(predictions: pd.DataFrame, level: str = "subject", metric: str = "auc") -> pd.DataFrame:
     """One metric: (splits, pipelines). The columns' axis bears its name."""
-    for given, known in ((level, metrics.LEVELS), (metric, metrics.METRICS)):
+    for given, known in ((level, LEVELS), (metric, metrics.METRICS)):
         if given not in known:
             raise InputError(f'"{given}" is none of {listing(known)}.')
     table = pd.DataFrame(
         {
-            pipeline: metrics.per_split(metrics.tallies(units))[metric]
-            for pipeline, _, units in metrics.by_level(predictions, [level])
+            pipeline: metrics.tallies(units).per_split()[metric]
+            for pipeline, _, units in by_level(predictions, [level])
         }
     )
     name = metric.upper() if metric in ("auc", "f1") else metric

@@ -12,7 +12,7 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.intervals import MIN_SUBJECTS, of_shares, over_subjects
-from mcidash.evaluate.metrics import LEVELS, by_level
+from mcidash.evaluate.units import LEVELS, by_level, positions
 from mcidash.steps import Array
 
 
@@ -31,17 +31,17 @@ class Decisions:
     def of(
         cls, cohort: Cohort, predictions: pd.DataFrame, pipeline: str, level: str = "subject"
     ) -> "Decisions":
-        own = predictions[predictions.pipeline == pipeline]
-        if own.empty or level not in LEVELS:
-            known = listing(predictions.pipeline.unique(), 20)
+        where = positions(predictions)
+        if pipeline not in where or level not in LEVELS:
+            known = listing(where, 20)
             raise InputError(f"Choose a pipeline from {known}, and a level from {listing(LEVELS)}.")
-        ((_, _, units),) = by_level(own, [level])
-        label = units.label.to_numpy(int)
-        weight = 1 / units.groupby("subject").split.transform("nunique").to_numpy()
+        ((_, _, units),) = by_level(predictions.iloc[where[pipeline]], [level])
+        label = units.positive.astype(int)
+        weight = 1 / np.bincount(units.cells[2])[units.subject]
         scored = np.bincount(label, weight)
         # With few splits, those held out so far stand in for the rest of their diagnosis.
         cases = np.bincount(cohort.label if level == "row" else cohort.subject_labels)
-        split, subject, score = (units[name].to_numpy() for name in ("split", "subject", "score"))
+        split, subject, score = units.split, units.subject, units.score
         return cls(split, subject, label == 1, score, weight * (cases / scored)[label], scored)
 
     @property

@@ -4,7 +4,8 @@ Every metric is a ratio of five sums, the tallies. Keeping them for each subject
 makes it cheap to ask what a metric would be without that subject.
 """
 
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,44 +13,11 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.intervals import of_shares
 from mcidash.evaluate.splits import held_out_share
+from mcidash.evaluate.units import Units, by_level
 from mcidash.steps import Array
 
 METRICS = ("auc", "f1", "accuracy", "sensitivity", "specificity")
-LEVELS = ("row", "subject")
-TALLIES = ["positives", "negatives", "true_positives", "true_negatives", "pairs"]
-
-
-def by_level(
-    predictions: pd.DataFrame, levels: Sequence[str] = LEVELS
-) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """For each pipeline and level, what is scored: split, subject, label, score and the call.
-
-    A subject's score is the mean probability of their rows, and their call the majority vote.
-    """
-    for pipeline, part in predictions.groupby("pipeline", sort=False):
-        rows = pd.DataFrame(
-            {
-                "split": part.split,
-                "subject": pd.factorize(part.subject)[0],
-                "label": part.label,
-                "score": part.probability,
-                "called": part.probability > 0.5,
-            }
-        )
-        if "row" in levels:
-            yield pipeline, "row", rows
-        if "subject" in levels:
-            grouped = rows.groupby(["split", "subject"], as_index=False)
-            subjects, ends = grouped.mean(), grouped.score.agg(["min", "max"])
-            # The rounding of a mean must not break a tie between subjects with one same score.
-            score = subjects.score.clip(ends["min"], ends["max"])
-            yield pipeline, "subject", subjects.assign(score=score, called=subjects.called > 0.5)
-
-
-def _above(scores: Array, others: Array) -> Array:
-    """How many of the others each score exceeds, with ties counting half."""
-    others = np.sort(others)
-    return (others.searchsorted(scores, "left") + others.searchsorted(scores, "right")) / 2
+_METRIC_INDEX = pd.Index(METRICS)
 
 
 def auc(positive: Array, scores: Array) -> Array:
@@ -63,17 +31,63 @@ def auc(positive: Array, scores: Array) -> Array:
     return np.reshape(wins, scores.shape[:-1]) / (2 * cases.shape[1] * controls.shape[1])
 
 
-def tallies(units: pd.DataFrame) -> pd.DataFrame:
-    """The tallies of each (split, subject). `pairs` counts their rightly ordered pairs."""
-    positive, called = units.label.to_numpy() == 1, units.called.to_numpy()
-    scores, pairs = units.score.to_numpy(), np.empty(len(units))
-    for members in units.groupby("split").indices.values():
-        cases, controls = members[positive[members]], members[~positive[members]]
-        pairs[cases] = _above(scores[cases], scores[controls])
-        pairs[controls] = _above(-scores[controls], -scores[cases])
-    columns = np.column_stack([positive, ~positive, positive & called, ~positive & ~called, pairs])
-    each = pd.DataFrame(columns, units.index, TALLIES)
-    return each.groupby([units.split, units.subject]).sum()
+@dataclass(frozen=True, eq=False)
+class Tallies:
+    """For each subject in each split that held them out, in the order of the splits."""
+
+    split: Array
+    subject: Array
+    # (cells, 5): positives, negatives, true positives, true negatives, and rightly ordered pairs
+    sums: Array
+
+    @cached_property
+    def _totals(self) -> tuple[Array, Array, Array]:
+        splits, starts, position = np.unique(self.split, return_index=True, return_inverse=True)
+        return splits, position, np.add.reduceat(self.sums, starts)
+
+    def per_split(self) -> pd.DataFrame:
+        splits, _, totals = self._totals
+        return pd.DataFrame(from_tallies(totals), pd.Index(splits, name="split"), _METRIC_INDEX)
+
+    def with_and_without(self) -> tuple[Array, Array]:
+        """For each cell: the split's metrics, and the same without that subject."""
+        _, position, totals = self._totals
+        own = self.sums * [1, 1, 1, 1, 2]  # a pair goes from both of its ends
+        return from_tallies(totals)[position], from_tallies(totals[position] - own)
+
+
+def tallies(units: Units) -> Tallies:
+    cell, split, subject = units.cells
+    outcome = 4 * cell + 2 * units.positive + units.called
+    rejections, alarms, misses, hits = np.bincount(outcome, None, 4 * len(split)).reshape(-1, 4).T
+    pairs = np.bincount(cell, _rightly_ordered(units))
+    sums = np.column_stack([hits + misses, rejections + alarms, hits, rejections, pairs])
+    return Tallies(split, subject, sums)
+
+
+def _rightly_ordered(units: Units) -> Array:
+    """How many of the other class each unit is on the right side of, with ties counting half."""
+    parts = units.by_split()
+    order = np.concatenate([part[units.score[part].argsort()] for part in parts])
+    score, positive = units.score[order], units.positive[order]
+    sizes = [len(part) for part in parts]
+    ends = np.cumsum([0, *sizes])
+    new = np.append(True, score[1:] != score[:-1])
+    new[ends[:-1]] = True
+    ties = np.append(np.flatnonzero(new), len(score))  # where each run of equal scores starts
+    cases = np.append(0, positive.cumsum())  # before each position
+    controls = np.arange(len(cases)) - cases
+    lower_cases, lower_controls = (
+        np.repeat((before[ties[:-1]] + before[ties[1:]]) / 2, np.diff(ties))
+        for before in (cases, controls)
+    )
+    pairs = np.empty(len(order))
+    pairs[order] = np.where(
+        positive,
+        lower_controls - np.repeat(controls[ends[:-1]], sizes),
+        np.repeat(cases[ends[1:]], sizes) - lower_cases,
+    )
+    return pairs
 
 
 def from_tallies(totals: Array) -> Array:
@@ -88,19 +102,6 @@ def from_tallies(totals: Array) -> Array:
         (rejections, negatives),
     ]
     return np.stack([top / np.where(bottom > 0, bottom, np.nan) for top, bottom in fractions], -1)
-
-
-def with_and_without(cells: pd.DataFrame) -> tuple[Array, Array]:
-    """For each (split, subject): the split's metrics, and the same without that subject."""
-    totals = cells.groupby("split").transform("sum").to_numpy()
-    own = cells.assign(pairs=2 * cells.pairs).to_numpy()  # a pair goes from both of its ends
-    return from_tallies(totals), from_tallies(totals - own)
-
-
-def per_split(cells: pd.DataFrame) -> pd.DataFrame:
-    """Tallies by (split, subject) -> metrics by split."""
-    totals = cells.groupby("split").sum()
-    return pd.DataFrame(from_tallies(totals.to_numpy()), totals.index, list(METRICS))
 
 
 def subjects_behind(impaired: int, unimpaired: int) -> Array:
@@ -131,9 +132,8 @@ def summarize(
     """Columns: pipeline, level, metric, mean, sd, low, high. `share` is the held-out one."""
     share, parts = share or held_out_share(cohort), {}
     for pipeline, level, units in by_level(predictions):
-        labels = units.groupby("subject").label.first()
-        fewest = subjects_behind(labels.sum(), (1 - labels).sum())
-        scores = per_split(tallies(units))
+        fewest = subjects_behind(*units.subjects_by_class())
+        scores = tallies(units).per_split()
         widened = share * _threshold_drift(scores)
         parts[pipeline, level] = of_shares(scores, widened, fewest, most_behind(fewest))
     return pd.concat(parts, names=["pipeline", "level", "metric"]).reset_index()

@@ -1,6 +1,6 @@
 """An evaluation's held-out predictions and fitted parameters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -62,14 +62,13 @@ class Result:
 def gathered(
     settings: Settings, stacks: Sequence[FinishedStack]
 ) -> tuple[pd.DataFrame, dict[int, SplitFit]]:
-    fits = dict(sorted(item for stack in stacks for item in stack.fits.items()))
-    return in_order(settings, (stack.predictions for stack in stacks)), fits
-
-
-def in_order(settings: Settings, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Predictions by pipeline, split and row, in whatever order their stacks finished."""
-    if not (parts := [part for part in parts if not part.empty]):
-        return pd.DataFrame()
-    table = pd.concat(sorted(parts, key=lambda part: part.split.iloc[0]))
-    chosen = [table[table.pipeline == pipeline.name] for pipeline in settings.pipelines]
-    return pd.concat(chosen, ignore_index=True)
+    stacks = sorted(stacks, key=lambda stack: min(stack.fits))
+    fits = {split: fit for stack in stacks for split, fit in stack.fits.items()}
+    parts = [
+        table[table.pipeline == pipeline.name]
+        for pipeline in settings.pipelines
+        for table in (stack.predictions for stack in stacks)
+        if not table.empty
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(), fits

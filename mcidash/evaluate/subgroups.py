@@ -9,15 +9,14 @@ from mcidash.cohort.bands import MAX_GROUPS, groups
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
-from mcidash.evaluate.metrics import (
-    by_level,
-    most_behind,
-    per_split,
-    subjects_behind,
-    tallies,
-    with_and_without,
-)
+from mcidash.evaluate.metrics import METRICS, Tallies, most_behind, subjects_behind, tallies
+from mcidash.evaluate.units import by_level, positions
 from mcidash.steps import Array
+
+_COLUMNS = [
+    *("group", "impaired", "unimpaired", "pipeline", "level", "metric"),
+    *("mean", "sd", "splits", "low", "high", "too_few"),
+]
 
 
 def summarize(
@@ -32,40 +31,51 @@ def summarize(
     if by not in cohort.attributes:
         known = listing(cohort.attributes) or "none"
         raise InputError(f'"{by}" is not a covariate or the site. This cohort has: {known}.')
-    group = groups(cohort.attributes[by], cohort.subject, cuts).loc[predictions.row]
-    if (count := len(group.cat.categories)) > MAX_GROUPS:
+    grouped = groups(cohort.attributes[by], cohort.subject, cuts).cat
+    if (count := len(grouped.categories)) > MAX_GROUPS:
         raise InputError(f'"{by}" makes {count} groups; the limit is {MAX_GROUPS}.')
-    parts = {}
-    for name, members in predictions.groupby(group.array, observed=True):
-        labels = members.groupby("subject").label.first()
-        impaired, unimpaired = int(labels.sum()), int((1 - labels).sum())
-        fewest = subjects_behind(impaired, unimpaired)
-        for pipeline, level, units in by_level(members):
-            table = _describe(tallies(units), fewest, len(labels) / len(cohort.subject_labels))
-            parts[name, impaired, unimpaired, pipeline, level] = table
-    names = ["group", "impaired", "unimpaired", "pipeline", "level", "metric"]
-    return pd.concat(parts, names=names).reset_index()
+    by_row = np.zeros(cohort.label.index.max() + 1, np.int8)
+    by_row[cohort.label.index] = grouped.codes
+    group, where = by_row[predictions.row], positions(predictions)
+    lines = []
+    for pipeline, _, rows in by_level(predictions, ["row"]):
+        own = group[where[pipeline]]
+        for code in np.flatnonzero(np.bincount(own)):
+            members = rows.take(np.flatnonzero(own == code))
+            subjects = members.of_subjects()
+            sizes = subjects.subjects_by_class()
+            share = sum(sizes) / len(cohort.subject_labels)
+            for level, units in (("row", members), ("subject", subjects)):
+                figures = _describe(tallies(units), subjects_behind(*sizes), share)
+                keys = grouped.categories[code], *sizes, pipeline, level
+                lines += [(*keys, *line) for line in zip(METRICS, *figures, strict=True)]
+    return in_groups([pd.DataFrame(lines, columns=_COLUMNS)])
 
 
-def _describe(cells: pd.DataFrame, fewest: Array, share: float) -> pd.DataFrame:
-    scores = per_split(cells)
-    mean = scores.mean()
-    without_each, most = _without_each_subject(cells, scores), most_behind(fewest)
-    low, high = over_subjects(mean.to_numpy(), without_each, fewest, most, share)
-    columns = {"mean": mean, "sd": scores.std(), "splits": scores.count(), "low": low, "high": high}
-    table = pd.DataFrame(columns).assign(too_few=(fewest < MIN_SUBJECTS) | mean.isna())
-    table.loc[table.too_few, ["mean", "sd", "low", "high"]] = np.nan
-    return table
+def in_groups(summaries: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Several pipelines' summaries as one, group by group."""
+    table = pd.concat(summaries)
+    return table.iloc[pd.factorize(table.group)[0].argsort(kind="stable")].reset_index(drop=True)
 
 
-def _without_each_subject(cells: pd.DataFrame, scores: pd.DataFrame) -> Array:
-    """The mean over splits, had each subject not been scored: (subjects, metrics)."""
-    before, after = with_and_without(cells)
+def _describe(cells: Tallies, fewest: Array, share: float) -> list[Array]:
+    """For each metric: mean, sd, splits, low, high, too_few."""
+    scores = cells.per_split().to_numpy()
+    splits, total = np.isfinite(scores).sum(axis=0), np.nansum(scores, axis=0)
+    mean = total / np.where(splits > 0, splits, np.nan)
+    sd = np.sqrt(np.nansum(np.square(scores - mean), 0) / np.where(splits > 1, splits - 1, np.nan))
+    without_each = _without_each_subject(cells, mean, splits)
+    low, high = over_subjects(mean, without_each, fewest, most_behind(fewest), share)
+    too_few = (fewest < MIN_SUBJECTS) | (splits == 0)
+    mean, sd, low, high = np.where(too_few, np.nan, [mean, sd, low, high])
+    return [mean, sd, splits, low, high, too_few]
 
-    def by_subject(values: Array) -> Array:
-        return pd.DataFrame(values, cells.index).groupby("subject").sum().to_numpy()
 
-    total = scores.sum().to_numpy() + by_subject(after) - by_subject(before)
-    count = scores.count().to_numpy() + by_subject(~np.isnan(after)) - by_subject(~np.isnan(before))
-    estimate = np.tile(scores.mean().to_numpy(), (len(total), 1))
-    return np.divide(total, count, out=estimate, where=count > 0)
+def _without_each_subject(cells: Tallies, mean: Array, splits: Array) -> Array:
+    """The `mean` over this many splits, had each subject not been scored: (subjects, metrics)."""
+    before, after = cells.with_and_without()
+    subjects, who = np.unique(cells.subject, return_inverse=True)
+    total, count = (np.tile(1.0 * sums, (len(subjects), 1)) for sums in (mean * splits, splits))
+    np.add.at(total, who, np.nan_to_num(after) - np.nan_to_num(before))
+    np.add.at(count, who, 1.0 * np.isnan(before) - np.isnan(after))
+    return np.divide(total, count, out=np.tile(mean, (len(total), 1)), where=count > 0)

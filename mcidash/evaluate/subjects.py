@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mcidash.evaluate.metrics import by_level
+from mcidash.evaluate.units import by_level
 
 # A subject is consistently misclassified if called wrongly in this share of this many splits.
 MOSTLY, FEWEST_SPLITS = 0.8, 3
@@ -13,17 +13,28 @@ def risks(predictions: pd.DataFrame) -> pd.DataFrame:
 
     Columns: pipeline, subject, label, splits, probability, lowest, highest, wrong, misclassified.
     """
-    parts = {}
-    for pipeline, _, units in by_level(predictions, ["subject"]):
-        ids = predictions.subject[predictions.pipeline == pipeline].unique()
-        units = units.assign(subject=ids[units.subject], wrong=units.called != units.label)
-        parts[pipeline] = units.groupby("subject").agg(
+    parts = [
+        pd.DataFrame(
+            {
+                "pipeline": pipeline,
+                "subject": units.ids[units.subject],
+                "label": units.positive.astype("int64"),
+                "score": units.score,
+                "wrong": units.called != units.positive,
+            }
+        ).sort_values("subject", kind="stable")
+        for pipeline, _, units in by_level(predictions, ["subject"])
+    ]
+    table = (
+        pd.concat(parts)
+        .groupby(["pipeline", "subject"], sort=False, as_index=False)
+        .agg(
             label=("label", "first"),
-            splits=("split", "size"),
+            splits=("score", "size"),
             probability=("score", "mean"),
             lowest=("score", "min"),
             highest=("score", "max"),
             wrong=("wrong", "mean"),
         )
-    table = pd.concat(parts, names=["pipeline"]).reset_index().astype({"label": "int64"})
+    )
     return table.assign(misclassified=(table.wrong >= MOSTLY) & (table.splits >= FEWEST_SPLITS))

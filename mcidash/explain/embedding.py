@@ -13,6 +13,7 @@ from mcidash.evaluate.splits import all_rows, held_out, stream
 from mcidash.steps import Array
 
 MAX_ROWS = 10_000
+_GRID_ROWS = 1500  # with fewer, a tree is faster than a grid
 
 
 def tsne(
@@ -56,6 +57,10 @@ def _embed(x: Array, random_state: int, stop: Event) -> Array:
         perplexity=min(30, (len(x) - 1) / 3),
         initialization="pca" if has_plane else "random",
         neighbors="exact",
+        # On a grid this coarse, repulsion costs a third as much, and neighbours are as faithful.
+        negative_gradient_method="fft" if len(x) > _GRID_ROWS else "bh",
+        ints_in_interval=1.5,
+        min_num_intervals=10,
         random_state=random_state,
         callbacks=lambda *_: stop.is_set(),
     )

@@ -7,10 +7,11 @@ from scipy.special import expit
 from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError
 from mcidash.evaluate.intervals import over_splits
-from mcidash.evaluate.metrics import LEVELS, auc
+from mcidash.evaluate.metrics import auc
 from mcidash.evaluate.parallel import Progress, gather, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, held_out_share, stream
+from mcidash.evaluate.units import LEVELS
 from mcidash.explain.changes import Changes
 from mcidash.explain.groups import members
 from mcidash.steps import Array, Rows, as_names

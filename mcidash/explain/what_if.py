@@ -18,7 +18,7 @@ def what_if(result: Result, pipeline: str, subject: str, marker: str) -> pd.Data
     own, values = (cohort.subject == subject).to_numpy(), cohort.markers[marker]
     medians = values.groupby(cohort.subject).median()
     tried = np.unique([medians[subject], *medians.quantile(_QUANTILES)])
-    raw = all_rows(cohort).take(own)
+    raw = all_rows(cohort.take(own))
     x = np.tile(raw.x, (len(tried), 1, 1))
     moved = values[own].to_numpy() + (tried - medians[subject])[:, None]
     x[..., cohort.markers.columns.get_loc(marker)] = moved.clip(values.min(), values.max())

@@ -8,6 +8,7 @@ import pandas as pd
 from mcidash.evaluate import metrics
 from mcidash.evaluate.decisions import Decisions
 from mcidash.evaluate.intervals import MIN_SUBJECTS, over_subjects
+from mcidash.evaluate.units import Units
 from mcidash.steps import Array
 
 
@@ -24,9 +25,11 @@ def validate(label: Array, probability: Array) -> Validation:
     A metric is NaN without the class that it needs, and has no interval on too few subjects.
     """
     count, impaired = len(label), int(label.sum())
-    units = {"split": 0, "subject": range(count), "label": label, "score": probability}
-    cells = metrics.tallies(pd.DataFrame(units).assign(called=probability > 0.5))
-    (whole, others), errors = metrics.with_and_without(cells), np.square(probability - label)
+    units = Units(
+        np.zeros(count, int), np.arange(count), label == 1, probability, probability > 0.5
+    )
+    whole, others = metrics.tallies(units).with_and_without()
+    errors = np.square(probability - label)
     value = np.append(whole[0], errors.mean())
     without_each = np.column_stack([others, (errors.sum() - errors) / max(count - 1, 1)])
     behind = metrics.subjects_behind(impaired, count - impaired)

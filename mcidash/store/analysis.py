@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -16,6 +17,8 @@ from mcidash.crossmodal.settings import PIPELINES
 from mcidash.evaluate import comparisons, metrics, subgroups, subjects
 from mcidash.evaluate.decisions import Decisions
 from mcidash.evaluate.presets import Pipeline
+from mcidash.evaluate.result import Result
+from mcidash.evaluate.units import positions
 from mcidash.explain import importance
 from mcidash.harmonize import HARMONIZERS
 from mcidash.store.run import Run
@@ -27,12 +30,12 @@ Tables = Iterable[tuple[str, pd.DataFrame]]
 class Analysis:
     """Of the splits that have finished. Without `ids`, subjects go by pseudonyms throughout."""
 
-    def __init__(self, run: Run, *, ids: bool = True) -> None:
+    def __init__(self, run: Run, *, ids: bool = True, data: Cohort | Modalities | None = None):
+        """Pass the run's `data` if it has been read already."""
         self.run, self.info, self.ids = run, run.info(), ids
         self.settings = self.info.settings
-        cohorts: Sequence[Cohort] = (
-            run.modalities().cohorts if run.is_crossmodal else (run.cohort(),)
-        )
+        data = data or (run.modalities() if run.is_crossmodal else run.cohort())
+        cohorts: Sequence[Cohort] = data.cohorts if isinstance(data, Modalities) else (data,)
         self._names: dict[str, str] = {}
         if not ids:
             everyone = (id_ for cohort in cohorts for id_ in cohort.subject.unique())
@@ -75,6 +78,18 @@ class Analysis:
         return self._renamed(self.run.predictions())
 
     @cached_property
+    def _positions(self) -> dict[str, Any]:
+        return positions(self.predictions)
+
+    def of(self, pipeline: str) -> pd.DataFrame:
+        """One pipeline's predictions."""
+        return self.predictions.iloc[self._positions[pipeline]]
+
+    @cached_property
+    def result(self) -> Result:
+        return Result(self.cohort, self.settings, self.predictions, self.run.fits())
+
+    @cached_property
     def metrics(self) -> pd.DataFrame:
         if self.modalities:
             return crossmodal.metrics(self.modalities, self.predictions)
@@ -101,17 +116,21 @@ class Analysis:
 
     def subgroups(self, pipelines: Sequence[Pipeline]) -> pd.DataFrame:
         """By every covariate that makes few enough groups, in the user's bands."""
-        chosen = self.predictions[self.predictions.pipeline.isin([p.name for p in pipelines])]
         cohort, cuts = self.tested, self.info.cuts
         parts = {
-            name: subgroups.summarize(cohort, chosen, name, cuts.get(name))
+            name: subgroups.in_groups(
+                [
+                    subgroups.summarize(cohort, self.of(p.name), name, cuts.get(name))
+                    for p in pipelines
+                ]
+            )
             for name, values in cohort.attributes.items()
             if groups(values, cohort.subject, cuts.get(name)).nunique() <= MAX_GROUPS
         }
         return _stacked(parts, "covariate") if parts else pd.DataFrame()
 
     def decisions(self, pipeline: str, level: str = "subject") -> Decisions:
-        return Decisions.of(self.tested, self.predictions, pipeline, level)
+        return Decisions.of(self.tested, self.of(pipeline), pipeline, level)
 
     def inspection(self, name: str) -> pd.DataFrame:
         return self._renamed(self.run.inspection(name))

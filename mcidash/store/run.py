@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Literal
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 from pydantic import Field
 
 from mcidash import __version__
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal.result import CrossmodalResult
-from mcidash.evaluate.pipeline import FinishedStack
-from mcidash.evaluate.result import Result, in_order
+from mcidash.evaluate.pipeline import FinishedStack, SplitFit
+from mcidash.evaluate.result import Result
 from mcidash.evaluate.settings import Settings
 from mcidash.store.files import Stored, load, save
 from mcidash.store.fits import fits_to_bytes, read_fits
@@ -45,6 +47,12 @@ CROSSMODAL_INSPECTIONS = {
 }
 # What takes so much new training that it is done only on request, for one pipeline at a time.
 EXTRAS = {"chance": "Testing against chance", "learning": "Drawing the learning curve"}
+_NAMES = pa.dictionary(pa.int32(), pa.string())
+# A quarter of the memory of the stored types: a large run has tens of millions of predictions.
+_PREDICTIONS = pa.schema(
+    {"pipeline": _NAMES, "split": pa.int16(), "row": pa.int32(), "subject": _NAMES}
+    | {"label": pa.int8(), "probability": pa.float64()}
+)
 _LIBRARIES = ("numpy", "openTSNE", "pandas", "scikit-learn", "scipy", "torch")
 
 
@@ -155,30 +163,34 @@ class Run:
         write_atomically(stem.with_suffix(".safetensors"), fits_to_bytes(stack.fits))
         write_atomically(stem.with_suffix(".parquet"), stack.predictions.to_parquet())
 
-    def _stacks(self) -> list[Path]:
-        return list(self.folder.glob("splits/*-*.parquet"))
+    def _stacks(self) -> dict[range, Path]:
+        """In the order of their splits."""
+        ends = {
+            tuple(map(int, p.stem.split("-"))): p for p in self.folder.glob("splits/*-*.parquet")
+        }
+        return {range(first, last + 1): ends[first, last] for first, last in sorted(ends)}
 
     def finished_splits(self) -> set[int]:
-        spans = [[int(end) for end in path.stem.split("-")] for path in self._stacks()]
-        return {split for first, last in spans for split in range(first, last + 1)}
+        return {split for splits in self._stacks() for split in splits}
 
     def predictions(self) -> pd.DataFrame:
-        """Those of the splits that have finished; there must be some."""
-        return in_order(self.info().settings, map(pd.read_parquet, self._stacks()))
+        """Those of the splits that have finished, in compact types; there must be some."""
+        stacks = list(self._stacks().values())
+        table = parquet.read_table(stacks, schema=_PREDICTIONS).to_pandas(self_destruct=True)
+        names = [pipeline.name for pipeline in self.info().settings.pipelines]
+        order = table.pipeline.cat.set_categories(names).cat.codes.to_numpy().argsort(kind="stable")
+        return table.take(order).reset_index(drop=True)
+
+    def fits(self) -> dict[int, SplitFit]:
+        files = (path.with_suffix(".safetensors") for path in self._stacks().values())
+        return dict(sorted(pair for path in files for pair in read_fits(path).items()))
 
     def result(self) -> Result:
-        return Result.from_stacks(self.cohort(), self.info().settings, self._finished())
+        return Result(self.cohort(), self.info().settings, self.predictions(), self.fits())
 
     def crossmodal_result(self) -> CrossmodalResult:
-        return CrossmodalResult.from_stacks(
-            self.modalities(), self.info().settings, self._finished()
-        )
-
-    def _finished(self) -> list[FinishedStack]:
-        return [
-            FinishedStack(read_fits(path.with_suffix(".safetensors")), pd.read_parquet(path))
-            for path in self._stacks()
-        ]
+        settings = self.info().settings
+        return CrossmodalResult(self.modalities(), settings, self.predictions(), self.fits())
 
     def finished_inspections(self) -> list[str]:
         return [name for name in self.inspections if (self.folder / f"{name}.parquet").is_file()]

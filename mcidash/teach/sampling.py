@@ -8,8 +8,9 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.evaluate.evaluation import evaluate
 from mcidash.evaluate.intervals import over_subjects
-from mcidash.evaluate.metrics import METRICS, tallies, with_and_without
+from mcidash.evaluate.metrics import METRICS, tallies
 from mcidash.evaluate.splits import stream
+from mcidash.evaluate.units import Units
 from mcidash.steps import Array
 from mcidash.teach.lesson import Slider, Takeaway
 from mcidash.teach.population import divide, predict, simulate, subject_auc, subject_scores
@@ -58,10 +59,9 @@ def intervals(unimpaired: Array, impaired: Array) -> pd.DataFrame:
     """Each diagnosis's scores (studies, subjects) -> each study's auc, low and high."""
     scores, each = np.hstack([unimpaired, impaired]), impaired.shape[1]
     study, subject = np.indices(scores.shape).reshape(2, -1)
-    units = {"split": study, "subject": subject, "label": subject >= each, "score": scores.ravel()}
-    cells = tallies(pd.DataFrame(units).assign(called=False))
+    cells = tallies(Units(study, subject, subject >= each, scores.ravel(), scores.ravel() > 0.5))
     aucs, without_each = (
-        part[:, METRICS.index("auc")].reshape(scores.shape).T for part in with_and_without(cells)
+        part[:, METRICS.index("auc")].reshape(scores.shape).T for part in cells.with_and_without()
     )
     # No test subject trained the model, so nothing is added for that.
     low, high = over_subjects(aucs[0], without_each, np.full(len(scores), each), np.inf, share=0)

@@ -17,7 +17,7 @@ from mcidash.evaluate import comparisons
 from mcidash.evaluate import roc as roc_module
 from mcidash.evaluate import subgroups as subgroups_module
 from mcidash.evaluate.decisions import Decisions
-from mcidash.evaluate.result import Result
+from mcidash.explain import what_if as what_if_module
 from mcidash.figures import summary
 from mcidash.store.analysis import Analysis
 from mcidash.store.run import Run
@@ -50,12 +50,12 @@ def run_cohort(run: Run) -> Cohort:
 
 @st.cache_resource(max_entries=4, hash_funcs=_KEYS, show_spinner=False)  # type: ignore[arg-type]
 def analysis(run: Run, splits: int) -> Analysis:
-    return Analysis(run)
+    return Analysis(run, data=run_modalities(run) if run.is_crossmodal else run_cohort(run))
 
 
-@_large
-def result(run: Run, splits: int) -> Result:
-    return run.result()
+@_small
+def what_if(run: Run, splits: int, pipeline: str, subject: str, marker: str) -> pd.DataFrame:
+    return what_if_module.what_if(analysis(run, splits).result, pipeline, subject, marker)
 
 
 @_small
@@ -91,11 +91,9 @@ def roc(run: Run, splits: int) -> pd.DataFrame:
 
 @_small
 def subgroups(
-    run: Run, splits: int, pipelines: list[str], by: str, cuts: list[float] | None
+    run: Run, splits: int, pipeline: str, by: str, cuts: list[float] | None
 ) -> pd.DataFrame:
-    table = analysis(run, splits).predictions
-    chosen = pd.concat([table[table.pipeline == name] for name in pipelines])
-    return subgroups_module.summarize(run_cohort(run), chosen, by, cuts)
+    return subgroups_module.summarize(run_cohort(run), analysis(run, splits).of(pipeline), by, cuts)
 
 
 @_large

@@ -4,6 +4,7 @@ import streamlit as st
 
 from mcidash.cohort.bands import default_cuts, is_continuous, parse_cuts
 from mcidash.evaluate.presets import Pipeline
+from mcidash.evaluate.subgroups import in_groups
 from mcidash.figures import subgroups as figures
 from mcidash.readable import METRIC_TITLES
 from mcidash.ui import cached, results, show
@@ -23,7 +24,8 @@ def compare(shown: Shown) -> None:
         run.set_cuts(by, cuts)
         cached.forget_bands()
 
-    summary = cached.subgroups(run, shown.status.splits, [p.name for p in pipelines], by, cuts)
+    parts = [cached.subgroups(run, shown.status.splits, p.name, by, cuts) for p in pipelines]
+    summary = in_groups(parts)
     chosen = summary[summary.level == level]
     left, right = st.columns([2, 3], gap="medium")
     with left:

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from mcidash.evaluate.presets import Pipeline
-from mcidash.explain.what_if import what_if
 from mcidash.figures import harmonization, shapley
 from mcidash.figures import subjects as figures
 from mcidash.readable import NOT_DIAGNOSIS
@@ -104,14 +103,14 @@ def _what_if(shown: Shown, pipeline: Pipeline, subject: str, marker: str) -> Non
     if shown.cohort.markers[marker][shown.cohort.subject == subject].isna().all():
         st.info("This subject has no value of this marker.")
         return
-    curve = what_if(cached.result(shown.run, shown.status.splits), pipeline.name, subject, marker)
+    curve = cached.what_if(shown.run, shown.status.splits, pipeline.name, subject, marker)
     show.chart(figures.what_if_curve(shown.cohort, curve, marker), "what-if")
 
 
 def _conversations(
     shown: Shown, pipeline: Pipeline, subject: str, marker: str, controls: Any
 ) -> None:
-    cohort, predictions = shown.cohort, shown.analysis.predictions
+    cohort, predictions = shown.cohort, shown.analysis.of(pipeline.name)
     rows = cohort.subject.index[cohort.subject == subject]
     orders = {n: v[rows] for n, v in cached.orderings(shown.study).items() if v[rows].nunique() > 1}
     orders[_TABLE_ORDER] = pd.Series(range(1, len(rows) + 1), rows)
@@ -126,7 +125,7 @@ def _conversations(
             "pipeline to see a risk for each."
         )
         return
-    own = predictions[(predictions.pipeline == pipeline.name) & (predictions.subject == subject)]
+    own = predictions[predictions.subject == subject]
     left, right = st.columns(2, gap="large")
     with left:
         show.chart(figure, "marker-over-time")
