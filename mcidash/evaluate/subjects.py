@@ -1,5 +1,6 @@
 """Each subject's held-out risk, and how often the model gets them wrong."""
 
+import numpy as np
 import pandas as pd
 
 from mcidash.evaluate.units import by_level
@@ -13,28 +14,17 @@ def risks(predictions: pd.DataFrame) -> pd.DataFrame:
 
     Columns: pipeline, subject, label, splits, probability, lowest, highest, wrong, misclassified.
     """
-    parts = [
-        pd.DataFrame(
-            {
-                "pipeline": pipeline,
-                "subject": units.ids[units.subject],
-                "label": units.positive.astype("int64"),
-                "score": units.score,
-                "wrong": units.called != units.positive,
-            }
-        ).sort_values("subject", kind="stable")
-        for pipeline, _, units in by_level(predictions, ["subject"])
-    ]
-    table = (
-        pd.concat(parts)
-        .groupby(["pipeline", "subject"], sort=False, as_index=False)
-        .agg(
-            label=("label", "first"),
-            splits=("score", "size"),
-            probability=("score", "mean"),
-            lowest=("score", "min"),
-            highest=("score", "max"),
-            wrong=("wrong", "mean"),
-        )
-    )
+    parts = {}
+    for pipeline, _, units in by_level(predictions, ["subject"]):
+        scores, splits = pd.Series(units.score).groupby(units.subject), np.bincount(units.subject)
+        columns = {
+            "label": np.sign(np.bincount(units.subject, units.positive)).astype("int64"),
+            "splits": splits,
+            "probability": scores.mean(),
+            "lowest": scores.min(),
+            "highest": scores.max(),
+            "wrong": np.bincount(units.subject, units.called != units.positive) / splits,
+        }
+        parts[pipeline] = pd.DataFrame(columns).set_axis(units.ids).sort_index()
+    table = pd.concat(parts, names=["pipeline", "subject"]).reset_index()
     return table.assign(misclassified=(table.wrong >= MOSTLY) & (table.splits >= FEWEST_SPLITS))

@@ -2,6 +2,7 @@
 
 from itertools import cycle
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -10,11 +11,13 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.figures import style
 from mcidash.harmonize import HARMONIZERS
 from mcidash.readable import mean_sd
+from mcidash.steps import Array
 
 _PROBE_TITLES = {"logistic": "Logistic regression", "mlp": "Neural network", "trees": "Trees"}
 _SUBJECT_TITLES = {"seen": "Seen in training", "unseen": "Held out"}
 _MAX_LEGEND = 12
-_MANY = 2000  # points; more are drawn with WebGL
+_CROWDED = 1000  # points; more are drawn smaller
+_MANY = 2000  # and more than these with WebGL
 _SYMBOLS = ["circle", "square", "triangle-up"]
 
 
@@ -52,32 +55,28 @@ def tsne_map(
     colours = dict(zip(names, cycle(palette)))
     if set(names) <= set(fixed):
         names, colours = [name for name in fixed if name in names], fixed
-    subject, diagnosis = cohort.subject.loc[points.row], cohort.diagnosis.loc[points.row]
-    hover = [
-        f"{style.text(who)}, {style.text(what)}{', held out' if held else ''}"
-        for who, what, held in zip(subject, diagnosis, points.held_out, strict=True)
-    ]
-    points = points.assign(hover=hover, group=group.to_numpy())
-    points = points.assign(colour=points.group.map(colours))
+    codes, ids = pd.factorize(cohort.subject.loc[points.row])
+    about = [f"{style.text(id_)}, {style.text(cohort.subject_diagnosis[id_])}" for id_ in ids]
+    hover = np.array([about, [f"{words}, held out" for words in about]], object)
+    hover = hover[points.held_out.to_numpy(int), codes]
+    x, y, rows = points.x.to_numpy("float32"), points.y.to_numpy("float32"), points.row.to_numpy()
     listed, many = len(names) <= _MAX_LEGEND, len(points) > _MANY
-    parts = dict(list(points.groupby("group" if listed else "colour")))
-    figure = go.Figure()
+    parts = points.groupby((group if listed else group.map(colours)).to_numpy()).indices
+    figure, kind = go.Figure(), "scattergl" if many and not vector else "scatter"
 
-    def add(part: pd.DataFrame, name: str, marker: dict[str, object], opacity: float) -> None:
-        scatter = go.Scattergl if many and not vector else go.Scatter
-        where = {axis: part[axis].astype("float32") for axis in "xy"}
-        about = {"name": name, "text": part.hover, "customdata": part.row.tolist()}
-        trace = scatter(mode="markers", marker=marker, opacity=opacity, hoverinfo="text")
-        figure.add_trace(trace.update(where | about))
+    def add(own: Array, name: str, marker: dict[str, object], opacity: float) -> None:
+        where = {"x": x[own], "y": y[own], "text": hover[own], "customdata": rows[own]}
+        look = {"mode": "markers", "marker": marker, "opacity": opacity, "hoverinfo": "text"}
+        figure.add_trace({"type": kind, "name": name} | where | look)
 
     for name, symbol in zip(names if listed else parts, cycle(_SYMBOLS)):
-        marker = {"color": parts[name].colour.iloc[0], "size": 4 if many else 9, "symbol": symbol}
+        size = 4 if len(points) > _CROWDED else 9
+        marker = {"color": colours[name] if listed else name, "size": size, "symbol": symbol}
         shown = style.class_label(cohort, name) if colours is fixed else style.text(name, 24)
         add(parts[name], shown, marker, 0.95 if marked is None else 0.5)
-    if marked is not None and len(own := points[subject.to_numpy() == marked]):
-        add(
-            own, style.text(marked, 24), {"color": style.MARKED, "size": 11, "symbol": "diamond"}, 1
-        )
+    if marked in ids:
+        marker = {"color": style.MARKED, "size": 11, "symbol": "diamond"}
+        add(codes == ids.get_loc(marked), style.text(marked, 24), marker, 1)
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
     reading = (
         "Each point is a conversation, and similar ones lie together (t-SNE). An island of one "

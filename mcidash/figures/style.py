@@ -149,13 +149,10 @@ def finish(figure: go.Figure, cohort: Cohort, title: str, reading: str, **layout
     The title says so when the data are simulated, since charts travel without their page.
     """
     heading = {"text": title, "subtitle": {"text": "Simulated data" if cohort.simulated else ""}}
-    figure.update_layout(
-        template=_TEMPLATE,
-        title=heading | {"y": 1, "yanchor": "top", "pad": {"t": 14}},
-        margin={"l": 10, "r": 14, "t": 80 if cohort.simulated else 60, "b": 10},
-        height=380,
-        meta={"reading": reading},
-    )
+    figure.layout.template = _TEMPLATE  # several times faster than update_layout
+    figure.layout.title = heading | {"y": 1, "yanchor": "top", "pad": {"t": 14}}
+    figure.layout.margin = {"l": 10, "r": 14, "t": 80 if cohort.simulated else 60, "b": 10}
+    figure.layout.height, figure.layout.meta = 380, {"reading": reading}
     return figure.update_layout(**layout)
 
 

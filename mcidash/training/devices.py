@@ -1,6 +1,10 @@
 """Which devices there are to train on."""
 
+import sys
+from contextlib import suppress
+from ctypes import CDLL
 from functools import cache
+from importlib.metadata import version
 
 import joblib
 
@@ -13,10 +17,18 @@ _GPU_START, _GPU_STEP = 2, 3e-4  # seconds
 
 @cache
 def available_devices() -> list[str]:
+    if not _may_have_a_gpu():
+        return ["auto", "cpu"]
     import torch  # takes seconds, so only on demand
 
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     return [name for name in DEVICE_TITLES if present.get(name, True)]
+
+
+def _may_have_a_gpu() -> bool:
+    with suppress(OSError):
+        return bool(CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"))  # the driver
+    return sys.platform == "darwin" or "rocm" in version("torch")
 
 
 def resolve_device(name: str, fits: int, shape: tuple[int, int]) -> str:

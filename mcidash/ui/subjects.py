@@ -14,7 +14,7 @@ from mcidash.ui import cached, results, show
 from mcidash.ui.results import Shown
 from mcidash.ui.text import plain
 
-_MARKERS, _LISTED = 8, 30
+_MARKERS, _LISTED, _MAPPED = 8, 30, 1200
 _MANY_BLANKS = 0.3
 _TABLE_ORDER = "Order in the table"
 
@@ -139,9 +139,13 @@ def _map(shown: Shown, pipeline: Pipeline, subject: str) -> None:
         return
     cohort, points = shown.cohort, shown.run.inspection("tsne-all")
     points = points[points.harmonizer == pipeline.harmonizer]
+    thinned = points.index.isin(points.sample(min(len(points), _MAPPED), random_state=0).index)
+    points = points[thinned | (cohort.subject.loc[points.row] == subject).to_numpy()]
 
     def clicked(row: Any) -> None:
         results.remember_subject(shown, cohort.subject[int(row)])
 
     figure = harmonization.tsne_map(cohort, points, cohort.diagnosis, subject)
     show.chart(figure.update_layout(height=380), "map", clicked)
+    if not thinned.all():
+        st.caption(f"Of other subjects' conversations, about {_MAPPED:,} are drawn at random.")
