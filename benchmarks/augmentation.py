@@ -1,6 +1,5 @@
 """`mcidash crossmodal` against a scikit-learn transcription of Algorithm 1, on the same splits."""
 
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import cohorts, transcription
-from benchmarks.training import ROLES, timed
+from benchmarks.commands import MCIDASH, timed
+from benchmarks.training import ROLES
 from mcidash import api
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -49,10 +49,10 @@ def main() -> None:
         files = [str(Path(folder, name)) for name in ("language.csv", "imaging.csv")]
         for table, file in zip(tables, files, strict=True):
             table.to_csv(file, index=False)
-        command = [sys.executable, "-m", "mcidash", "crossmodal", *files, *ROLES, "--overwrite"]
+        command = [*MCIDASH, "crossmodal", *files, *ROLES, "--overwrite"]
         command += ["--splits", str(arguments.splits), "--out", str(Path(folder, "out"))]
-        seconds["Command, augmented"] = timed([*command, "--pipeline", "augmented"])[0]
-        seconds["Command, all 11 pipelines"] = timed(command)[0]
+        seconds["Command, augmented"] = timed(*command, "--pipeline", "augmented")[0]
+        seconds["Command, all 11 pipelines"] = timed(*command)[0]
 
     start = time.perf_counter()
     transcribed_auc(result)

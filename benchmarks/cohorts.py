@@ -2,7 +2,10 @@
 
 import argparse
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -13,7 +16,9 @@ SIZES: dict[str, dict[str, Any]] = {
     "small": {"unimpaired": 20, "impaired": 20, "conversations": 12, "markers": 20},
     "paper": {},
     "long": {"conversations": 915},
+    "many": {"unimpaired": 360, "impaired": 380},
     "wide": {"markers": 990},
+    "huge": {"conversations": 6757, "markers": 100},
 }
 COVARIATES = ["age", "sex", "education"]
 
@@ -45,9 +50,12 @@ def paired(main: pd.DataFrame, auxiliary: pd.DataFrame) -> Modalities:
     )
 
 
-def write(arguments: argparse.Namespace, folder: str) -> Path:
-    table = simulate_cohort(**SIZES[arguments.size], seed=arguments.seed)
-    print(f"Simulated cohort: {arguments.size}, seed {arguments.seed}, {len(table):,} rows")
-    path = Path(folder, "cohort.csv")
-    table.to_csv(path, index=False)
-    return path
+@contextmanager
+def written(size: str, seed: int) -> Iterator[Path]:
+    """A CSV file in a folder of its own."""
+    with TemporaryDirectory() as folder:
+        table, path = simulate_cohort(**SIZES[size], seed=seed), Path(folder, "cohort.csv")
+        print(f"Simulated cohort: {size}, seed {seed}, {len(table):,} rows", flush=True)
+        table.to_csv(path, index=False)
+        del table
+        yield path

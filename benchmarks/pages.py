@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks import cohorts
 from tests import dashboard
 
 # From the next click or key until the script has ended and every chart is drawn, in seconds.
@@ -132,8 +131,3 @@ def measure(table: Path) -> None:
         other.get_by_text("How well does it detect?").wait_for()
         other.close()
         walk(page, "again, while another run trains", again=True)
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        measure(cohorts.write(cohorts.parser(__doc__).parse_args(), scratch))

@@ -4,8 +4,10 @@ import time
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import replace
 from functools import partial
-from tempfile import TemporaryDirectory
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,13 @@ import pandas as pd
 import shap
 from neuroCombat import neuroCombat
 from openTSNE import TSNE
+from scipy.special import logit
 from sklearn import inspection
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.manifold import trustworthiness
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import permutation_test_score, train_test_split
 from sklearn.neural_network import MLPClassifier
@@ -26,10 +30,12 @@ from sklearn.preprocessing import StandardScaler, scale
 
 from benchmarks import cohorts
 from mcidash import api
+from mcidash.evaluate.splits import all_rows, held_out
+from mcidash.steps import Rows
 
 SPLITS = 100
 SAMPLED = 3  # splits that the slowest baselines really run; their time is scaled up
-_EXPLAINED = 20  # and rows that shap really explains
+_EXPLAINED = 3  # and subjects that shap really explains
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -41,8 +47,11 @@ def seconds(work: Callable[[], object]) -> float:
 def compare(
     step: str, ours: Callable[[], object], plain: Callable[[], object], by: float = 1
 ) -> None:
-    own, other = seconds(ours), by * seconds(plain)
-    print(f"{step:<26}{own:7.2f} s against {other:7.2f} s {other / own:6.1f}×", flush=True)
+    show(step, seconds(ours), by * seconds(plain))
+
+
+def show(step: str, own: float, other: float, detail: str = "") -> None:
+    print(f"{step:<26}{own:7.2f} s against {other:7.2f} s {other / own:6.1f}× {detail}", flush=True)
 
 
 def plain_fits(cohort: api.Cohort, held: list[pd.Index], **options: Any) -> list[Any]:
@@ -62,33 +71,45 @@ def plain_importance(cohort: api.Cohort, held: list[pd.Index], models: list[Any]
         inspection.permutation_importance(model, x, y, scoring="roc_auc", n_repeats=1)
 
 
-def plain_shap(cohort: api.Cohort, rows: pd.Index, model: Any, explained: int | None) -> None:
-    """With the package's defaults: on a linear model itself, or else on a predict function."""
-    background, x = (
-        model[:-1].transform(part) for part in (cohort.markers.drop(rows), cohort.markers.loc[rows])
-    )
-    if explained is None:
-        shap.Explainer(model[-1], background)(x)
-    else:
-        shap.Explainer(model[-1].predict_proba, background)(x[:explained], silent=True)
+def plain_shap(cohort: api.Cohort, rows: pd.Index, model: Any) -> None:
+    parts = cohort.markers.drop(rows), cohort.markers.loc[rows]
+    background, x = map(model[:-1].transform, parts)
+    shap.Explainer(model[-1], background)(x)
 
 
-def compare_shap(result: api.Result, held: list[pd.Index]) -> None:
-    cohort, (linear,) = result.cohort, plain_fits(result.cohort, held[:1])
-    network = make_pipeline(*linear[:-1], MLPClassifier((32,), max_iter=5))
-    network.fit(cohort.markers.drop(held[0]), cohort.label.drop(held[0]))
-    deep = api.evaluate(cohort, "none", "mlp", splits=SPLITS, options={"mlp": {"epochs": 5}})
-    plain_shap(cohort, held[0], network, 1)  # so that neither side's time is numba's compiling
-    shap.PermutationExplainer(lambda m: m * 1.0, lambda m, _: (m[None],))(np.ones((1, 2)))
-    plain = partial(plain_shap, cohort, held[0])
-    compare("SHAP, linear", partial(api.shap_values, result), partial(plain, linear, None), SPLITS)
-    scale_up = SPLITS * len(held[0]) / _EXPLAINED
-    compare(
-        "SHAP, network",
-        partial(api.shap_values, deep),
-        partial(plain, network, _EXPLAINED),
-        scale_up,
-    )
+def compare_sampled_shap(cohort: api.Cohort, harmonizer: str) -> None:
+    """The same pipeline, the same average row as background, and no larger an error."""
+    result = api.evaluate(cohort, harmonizer, "mlp", splits=SAMPLED)
+    first, name = replace(result, fits={0: result.fits[0]}), f"{harmonizer}+mlp"
+    held = held_out(cohort, 0, 0)
+    test, subject = first.fits[0].scale(all_rows(cohort).take(held)), cohort.subject[held]
+    some = subject.isin(subject.unique()[:_EXPLAINED]).to_numpy()
+
+    def log_odds(x: Any) -> Any:
+        rows = Rows(x.astype(np.float32), np.zeros(len(x)), {})
+        return logit(first.fits[0].predict(result.settings, rows)[name])
+
+    def ours(repeats: int) -> pd.DataFrame:
+        values = api.shap_values(first, repeats=repeats)
+        return values.pivot(index="subject", columns="marker", values="log_odds")
+
+    def error(found: pd.DataFrame) -> float:
+        return float(
+            np.sqrt(np.square((found - truth).loc[subject[some].unique()]).mean(axis=None))
+        )
+
+    truth, explainer = ours(100), shap.Explainer(log_odds, 0 * test.x[:1])
+    most = max(500, 2 * test.x.shape[1] + 1)  # its default, unless it would refuse that
+    explainer(test.x[:1], max_evals=most, silent=True)  # compiles it
+    start = time.perf_counter()
+    values = explainer(test.x[some], max_evals=most, silent=True).values
+    other = (time.perf_counter() - start) * len(result.predictions) / some.sum()
+    by_row = pd.DataFrame(values, columns=cohort.markers.columns)
+    theirs = error(by_row.groupby(subject[some].to_numpy()).mean())
+    repeats = next(n for n in count(1) if error(ours(n)) <= theirs)
+    own = seconds(partial(api.shap_values, result, repeats=repeats))
+    detail = f"error {error(ours(repeats)):.1e} with {repeats} repeats, against {theirs:.1e}"
+    show(f"SHAP, {name}", own, other, detail)
 
 
 def plain_subgroups(result: api.Result) -> None:
@@ -123,20 +144,28 @@ def plain_combat(markers: pd.DataFrame, columns: pd.DataFrame) -> None:
         neuroCombat(markers.T, columns, "site", ["sex"], ["age", "education"])
 
 
-def plain_maps(cohort: api.Cohort) -> None:
-    harmonized = api.Harmonizer("gls").fit_transform(cohort.markers, covariates=cohort.covariates)
-    for markers in (cohort.markers, harmonized):
-        TSNE().fit(scale(markers)[:10_000])
+def compare_maps(cohort: api.Cohort) -> None:
+    result = api.evaluate(cohort, "deep", splits=1)
+    start = time.perf_counter()
+    maps = api.tsne(result)
+    own, other, trust = time.perf_counter() - start, 0.0, []
+    for name, points in maps.groupby("harmonizer", sort=False):
+        rows = all_rows(cohort).take(cohort.label.index.get_indexer(points.row))
+        x = result.fits[0].harmonize(name, result.fits[0].scale(rows)).x
+        start = time.perf_counter()
+        plain = TSNE().fit(x)
+        other += time.perf_counter() - start
+        scores = (trustworthiness(x, each) for each in (points[["x", "y"]], np.asarray(plain)))
+        trust.append("{:.3f} against {:.3f}".format(*scores))
+    show("t-SNE, before and after", own, other, f"trustworthiness {' and '.join(trust)}")
 
 
-def main() -> None:
+def measure(table: Path) -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
     roles: dict[str, Any] = {"subject": "subject", "label": "diagnosis", "positive": "MCI"}
-    with TemporaryDirectory() as folder:
-        path = cohorts.write(cohorts.parser(__doc__).parse_args(), folder)
-        load = partial(api.load_cohort, path, covariates=cohorts.COVARIATES, **roles)
-        cohort = load()
-        compare("Read and check", load, partial(pd.read_csv, path))
+    load = partial(api.load_cohort, table, covariates=cohorts.COVARIATES, **roles)
+    cohort = load()
+    compare("Read and check", load, partial(pd.read_csv, table))
 
     evaluate = partial(api.evaluate, cohort, "none", splits=SPLITS)
     result = evaluate("logistic")
@@ -153,7 +182,10 @@ def main() -> None:
         partial(plain_importance, cohort, held, plain_fits(cohort, held[:SAMPLED])),
         SPLITS / SAMPLED,
     )
-    compare_shap(result, held)
+    linear = partial(plain_shap, cohort, held[0], *plain_fits(cohort, held[:1]))
+    compare("SHAP, linear", partial(api.shap_values, result), linear, SPLITS)
+    for harmonizer in ("none", "deep"):
+        compare_sampled_shap(cohort, harmonizer)
     compare(
         "Subject identification",
         partial(api.subject_identification, result),
@@ -173,9 +205,4 @@ def main() -> None:
         partial(combat, cohort.markers, covariates=cohort.covariates, sites=sites),
         partial(plain_combat, cohort.markers, cohort.covariates.assign(site=sites)),
     )
-    both = api.evaluate(cohort, "gls", splits=1)
-    compare("t-SNE, before and after", partial(api.tsne, both), partial(plain_maps, cohort))
-
-
-if __name__ == "__main__":
-    main()
+    compare_maps(cohort)

@@ -12,11 +12,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from mcidash import api
 from mcidash.api import InputError, evaluate
 from mcidash.classify import CLASSIFIERS
-from mcidash.evaluate import parallel
+from mcidash.evaluate import evaluation, parallel
+from mcidash.evaluate.evaluation import run_splits
+from mcidash.evaluate.result import Result
+from mcidash.evaluate.settings import plan
 from mcidash.evaluate.splits import all_rows, held_out
-from mcidash.harmonize import HARMONIZERS
+from mcidash.harmonize import HARMONIZERS, deep
 from mcidash.training.devices import available_devices
 from samples import cohort_of, markers_of, small_table, with_sites
 
@@ -236,6 +240,42 @@ def test_progress_is_reported_and_can_cancel(cohort):
 def test_a_wrong_request_names_the_cause(cohort, choices, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(cohort, **choices)
+
+
+def test_stacks_follow_the_device_and_the_memory_and_change_no_result(cohort, monkeypatch):
+    options = {name: BRIEF[name] for name in ("deep", "mlp")}
+    settings = plan(cohort, ["deep", "mixed"], ["mlp", "logistic"], splits=6, options=options)
+
+    def run(device, finished=()):
+        stacks, there = [], settings.model_copy(update={"device": device})
+        run_splits(cohort, there, stacks.append, parallel.no_progress, finished)
+        predictions = Result.from_stacks(cohort, settings, stacks).predictions
+        return sorted(list(stack.fits) for stack in stacks), predictions
+
+    stacks, expected = run("cpu")
+    assert stacks == [[0, 1, 2], [3, 4, 5]]
+    stacks, found = run("cpu:0")  # to torch the CPU, and to mcidash any other device
+    assert stacks == [[0, 1, 2, 3, 4, 5]]
+    pd.testing.assert_frame_equal(found, expected, atol=1e-5)
+    assert run("cpu:0", finished={2, 3})[0] == [[0, 1], [4, 5]]
+    monkeypatch.setattr(evaluation, "spare_bytes", lambda: 2 * evaluation._member_bytes(cohort))
+    stacks, found = run("cpu")
+    assert stacks == [[0, 1], [2, 3], [4, 5]]
+    pd.testing.assert_frame_equal(found, expected, atol=1e-5)
+
+
+def test_a_harmonizer_is_fitted_once_for_every_classifier_and_explanation(cohort, monkeypatch):
+    def fit(stack, context, **options):
+        fitted.extend([options["strength"]] * len(stack))
+        return real(stack, context, **options)
+
+    fitted, real = [], deep.fit
+    monkeypatch.setattr(deep, "fit", fit)
+    options = {"deep": {"epochs": 1}, "mlp": {"epochs": 1}}
+    result = evaluate(cohort, "deep", ["mlp", "elasticnet"], splits=2, options=options)
+    for explain in (api.permutation_importance, api.shap_values, api.strength_curve):
+        explain(result)
+    assert fitted.count(0.5) == 2
 
 
 @pytest.mark.parametrize("device", ["cuda", "mps"])

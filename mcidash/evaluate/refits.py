@@ -1,6 +1,6 @@
 """Questions that take new training: is a pipeline above chance, and would more subjects help?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from threading import Event
 
@@ -13,7 +13,7 @@ from mcidash.evaluate.comparisons import scores
 from mcidash.evaluate.evaluation import stack_bytes, stacked
 from mcidash.evaluate.intervals import of_shares
 from mcidash.evaluate.parallel import Progress, gather, no_progress
-from mcidash.evaluate.pipeline import run_stack
+from mcidash.evaluate.pipeline import SplitFit, run_stack
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.settings import Settings
 from mcidash.evaluate.splits import all_rows, held_out_share, stream, trained_on
@@ -132,10 +132,11 @@ def refit(
     splits: Sequence[int],
     stop: Event,
     share: float = 1,
+    earlier: Mapping[int, SplitFit] | None = None,
 ) -> Result:
-    """Train these splits afresh, in the calling thread."""
+    """Train these splits, but for the steps of `earlier` fits, in the calling thread."""
     stacks = [
-        run_stack(cohort, rows, settings, stack, stop, share)
+        run_stack(cohort, rows, settings, stack, stop, share, earlier)
         for stack in stacked(cohort, settings, splits)
     ]
     return Result.from_stacks(cohort, settings, stacks)

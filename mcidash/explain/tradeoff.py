@@ -28,15 +28,17 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
     cohort, rows, splits = result.cohort, all_rows(result.cohort), list(result.fits)[:SPLITS]
     if "deep" not in result.settings.harmonizers:
         raise InputError('The strength curve needs a run with the harmonizer "deep".')
-    options = result.settings.options
+    settings, fits = result.settings, {split: result.fits[split] for split in splits}
+    options = settings.options["deep"]
 
     def point(strength: float, stop: Event) -> dict[str, float]:
         name = "deep" if strength else "none"
         pipeline = pair(name, "logistic") if cohort.labelled else alone(name)
-        settings = result.settings.with_pipelines([pipeline])
+        tried = settings.with_pipelines([pipeline])
         if strength:
-            settings.options["deep"] = options["deep"] | {"strength": strength}
-        trial = refit(cohort, rows, settings, splits, stop)
+            tried.options["deep"] = options | {"strength": strength}
+        earlier = fits if strength in (0, options["strength"]) else None
+        trial = refit(cohort, rows, tried, splits, stop, earlier=earlier)
         probes = identify(trial, rows, name, "unseen", stop).groupby("probe")
         return {
             "strength": strength,
@@ -46,8 +48,7 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
             "auc": scores(trial.predictions).mean().item() if cohort.labelled else np.nan,
         }
 
-    strengths = sorted({0, *_STRENGTHS, options["deep"]["strength"]})
-    settings = result.settings
+    strengths = sorted({0, *_STRENGTHS, options["strength"]})
     unit = stack_bytes(cohort, settings)
     points = gather(
         point, strengths, settings.methods, progress, unit_bytes=unit, device=settings.device
