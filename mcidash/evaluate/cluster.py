@@ -18,10 +18,10 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
 @contextmanager
-def cluster(scheduler: str | None) -> Iterator[None]:
-    """Within this block, training runs on the workers of the Dask scheduler at this address.
+def cluster(scheduler: object) -> Iterator[None]:
+    """Within this block, training runs on Dask: at an address, or on a cluster object.
 
-    They are sent the cohort. With None, training stays on this computer.
+    Its workers are sent the cohort. With None, training stays on this computer.
     """
     if scheduler is None:
         yield

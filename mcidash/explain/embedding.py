@@ -13,7 +13,7 @@ from mcidash.evaluate.splits import all_rows, held_out, stream
 from mcidash.steps import Array
 
 MAX_ROWS = 10_000
-_GRID_ROWS = 1500  # with fewer, a tree is faster than a grid
+_GRID_ROWS = 2000  # with fewer, a tree is faster than a grid
 
 
 def tsne(

@@ -37,7 +37,7 @@ INSPECTIONS = {
     "clusters": "Measuring the importance of clusters",
     "strengths": "Trying other strengths",
     "tsne-all": "Mapping all conversations",
-    "shap-sampled": "Explaining the non-linear pipelines",  # slow with very many markers
+    "shap-sampled": "Explaining the non-linear pipelines",
 }
 _NEED_DIAGNOSES = ("importance", "shap-exact", "families", "clusters", "shap-sampled")
 CROSSMODAL_INSPECTIONS = {
