@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mcidash.cohort import limits
 from mcidash.cohort.imaging import files, parse_auxiliary, read_auxiliary
 from mcidash.cohort.read import SeveralSheetsError, parse_table
 from mcidash.errors import InputError
@@ -315,9 +316,9 @@ def test_refusals_name_the_cause(contents, message):
 
 
 def test_limits_and_absent_files(monkeypatch, tmp_path):
-    monkeypatch.setattr(files, "MAX_FILES", 3)
-    monkeypatch.setattr(files, "MAX_MEGABYTES", 1)
-    with pytest.raises(InputError, match="more than 3 files"):
+    monkeypatch.setattr(limits, "FILES", 3)
+    monkeypatch.setattr(limits, "MEGABYTES", 1)
+    with pytest.raises(InputError, match="limit of 3 files"):
         parse({"a.zip": zipped(dict.fromkeys("abcd", ""))})
     with pytest.raises(InputError, match="limit of 1 MB"):
         parse({"a.zip": zipped({"a.csv": "0" * 2**21})})

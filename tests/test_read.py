@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcidash.api import InputError
-from mcidash.cohort import read
+from mcidash.cohort import limits
 from mcidash.cohort.export import csv_bytes
 from mcidash.cohort.read import parse_table, read_table
 from mcidash.cohort.values import as_numbers
@@ -118,7 +118,7 @@ def test_ids_keep_their_leading_zeros():
         (b"", "no table"),
         (b"id,x\n", "no data rows"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a CSV"),
-        (b"PK\x03\x04 cut short", "Cannot read"),
+        (b"PK\x03\x04 cut short", "damaged or cut short"),
         (b"PAR1 cut short", "Cannot read"),
         (b"id,x,x\na,1,2\n", 'More than one column is named "x"'),
         (b"id,x,y\na,1,2\nb,1\nc,1,2\n", "Data row 2 has 2 fields where the header has 3"),
@@ -152,7 +152,7 @@ def test_a_workbook_with_several_tables_needs_a_sheet(table, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(read, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(limits, "MEGABYTES", 1)
     (tmp_path / "large.csv").write_text("id,x\n" + "a,1\n" * 2**18)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read_table(tmp_path / "large.csv")

@@ -10,6 +10,7 @@ import docx
 import pandas as pd
 import pytest
 
+from mcidash.cohort import limits
 from mcidash.errors import InputError
 from mcidash.transcripts import simulate
 from mcidash.transcripts.read import formats, sources, who
@@ -417,7 +418,7 @@ def test_a_folder_and_its_zip_give_the_same_sources(tmp_path):
 
 
 def test_a_bad_zip_or_a_huge_file_spoils_only_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_FILE_MEGABYTES", 1)
+    monkeypatch.setattr(limits, "TRANSCRIPT_MEGABYTES", 1)
     huge = {"huge.txt": "a" * 2**21}
     inside = zipped(huge | {"inner.zip": "", "z.txt": "Hi."})
     files = {"a.zip": inside[:-30], "b.docx": zipped(huge), "c.zip": inside}
@@ -457,11 +458,11 @@ def test_limits_and_absent_files(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r'No transcripts were found among "a\.wav"'):
         sources.find([put(tmp_path, {"a.wav": ""})])
     put(tmp_path, FILES)
-    monkeypatch.setattr(sources, "MAX_TOTAL_MEGABYTES", 0)
+    monkeypatch.setattr(limits, "CORPUS_MEGABYTES", 0)
     with pytest.raises(InputError, match="limit of 0 MB"):
         sources.find([tmp_path])
-    monkeypatch.setattr(sources, "MAX_FILES", 2)
-    with pytest.raises(InputError, match="more than 2 files"):
+    monkeypatch.setattr(limits, "TRANSCRIPTS", 2)
+    with pytest.raises(InputError, match="limit of 2 files"):
         sources.find([tmp_path])
 
 

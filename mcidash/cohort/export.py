@@ -1,15 +1,29 @@
 """Tables as CSV that a spreadsheet opens safely."""
 
-import pandas as pd
+from typing import Any
 
-_FORMULA = r"[=+\-@\t\r]"
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?|[-+]"
+import pandas as pd
+import pyarrow.compute as pc
+
+# Where commas mark decimals, a spreadsheet starts a new cell at a semicolon, quoted or not.
+_CELL = r'(^|[;\t\r\n])([ "]*)'
+_SIGN = "[-+=@\uff0d\uff0b\uff1d\uff20]"  # and their full-width forms
+_NUMBER = r"[-+](?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?)?"
 
 
 def _defused(text: pd.Series) -> pd.Series:
     text = text.astype("str")
-    formula = text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)
-    return text.mask(formula, "'" + text) if formula.any() else text
+    if not text.str.contains(_SIGN).any():
+        return text
+    safe = text.str.replace(f"{_CELL}({_SIGN})", r"\1\2'\3", regex=True)
+    return safe.mask(text.str.fullmatch(_NUMBER), text)
+
+
+def restored(cells: Any) -> Any:
+    """Arrow's text as it was before `csv_bytes`, so that an exported table can be read back."""
+    if not pc.any(pc.match_substring(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"{_CELL}'({_SIGN})", r"\1\2\3")
 
 
 def csv_bytes(table: pd.DataFrame, *, bom: bool = False) -> bytes:

@@ -11,9 +11,14 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from mcidash.cohort import limits
 from mcidash.errors import InputError, unopened
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+TABLE_SUFFIXES = (
+    ".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet",
+    ".sav", ".zsav", ".dta", ".sas7bdat", ".xpt",
+)  # fmt: skip
+ZIP_SIGNATURE = b"PK\x03\x04"
 # Left by systems and by Office.
 CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|Thumbs\.db|[Dd]esktop\.ini|Icon\r")
 _ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
@@ -32,6 +37,15 @@ class File(NamedTuple):
                 return stream.read(self.size() if size is None else size)
         except OSError as error:
             raise unopened(self.name, error) from error
+
+
+def read_within(path: str | Path, megabytes: int | None = None) -> bytes:
+    """A whole file, unless it is past the limit."""
+    try:
+        limits.check_size(f'"{path}"', Path(path).stat().st_size, megabytes)
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise unopened(path, error) from error
 
 
 def _open(path: str) -> BinaryIO:
@@ -69,10 +83,31 @@ def in_memory(files: Sequence[tuple[str, bytes]]) -> Iterator[File]:
 
 
 def open_zip(stream: BinaryIO, name: str) -> ZipFile:
+    limits.check_count(f'"{name}"', _stated_files(stream), limits.FILES, "files")
     try:
         return ZipFile(stream)
     except (*_ZIP_ERRORS, NotImplementedError) as error:
         raise _damaged(name) from error
+
+
+def _stated_files(stream: BinaryIO) -> int:
+    """ZipFile would first load the whole index. Only a zip of very many files has this record."""
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - 2**17))
+    record = re.search(rb"PK\x06\x06.{28}(.{8}).{16}PK\x06\x07.{16}PK\x05\x06", stream.read(), re.S)
+    return int.from_bytes(record[1], "little") if record else 0
+
+
+def open_package(stream: BinaryIO, name: str, megabytes: int | None = None) -> ZipFile:
+    """A workbook or a document, checked before a library unpacks it without any limit."""
+    package = open_zip(stream, name)
+    size = sum(member.file_size for member in package.infolist())
+    limits.check_size(f'"{name}", once unpacked,', size, megabytes)
+    try:
+        if package.testzip() is None:  # or its stated sizes are false
+            return package
+    except (*_ZIP_ERRORS, RuntimeError) as error:
+        raise _damaged(name) from error
+    raise _damaged(name)
 
 
 def unpack(archive: ZipFile, member: ZipInfo, name: str) -> BinaryIO:

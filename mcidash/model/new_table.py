@@ -86,9 +86,10 @@ def _numbers(tables: Tables, name: str) -> pd.Series:
 
 
 def _require(kind: str, wanted: tuple[str, ...], present: list[str], columns: Columns) -> None:
-    if not (missing := [name for name in wanted if name not in present]):
+    have, markers = set(present), set(columns.markers)
+    if not (missing := [name for name in wanted if name not in have]):
         return
-    spare = [name for name in present if name not in columns.markers]
+    spare = [name for name in present if name not in markers]
     hints = [f' Is "{c}" meant as "{name}"?' for name in missing[:4] for c in closest(name, spare)]
     raise InputError(
         f"The new table lacks {len(missing)} {kind}(s) that the model needs: "

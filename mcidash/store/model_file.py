@@ -6,7 +6,8 @@ from pathlib import Path
 
 from safetensors import SafetensorError
 
-from mcidash.errors import InputError, unopened
+from mcidash.cohort.files import read_within
+from mcidash.errors import InputError
 from mcidash.model.info import ModelInfo
 from mcidash.model.model import Model
 from mcidash.store.files import FORMAT, Stored, too_new
@@ -27,11 +28,7 @@ def save_model(model: Model, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> Model:
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise unopened(path, error) from error
-    return model_from_bytes(data, str(path))
+    return model_from_bytes(read_within(path), str(path))
 
 
 def is_model(path: Path) -> bool:
@@ -55,7 +52,7 @@ def model_from_bytes(data: bytes, name: str) -> Model:
             model = Model(ModelInfo.model_validate_json(record.info), fits_from_bytes(data))
             if _checksum(record.info, model) != record.checksum:
                 raise ValueError("The checksum differs.")
-    except (ValueError, KeyError, TypeError, SafetensorError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError, MemoryError, SafetensorError) as error:
         raise InputError(f'"{name}" is damaged. Copy or fit the model again.') from error
     if version > FORMAT:
         raise too_new(name, version)

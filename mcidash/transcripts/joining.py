@@ -7,16 +7,19 @@ from pathlib import PureWindowsPath
 
 import pandas as pd
 
-from mcidash.cohort.values import as_numbers, is_numeric
+from mcidash.cohort.read import UNNAMED
+from mcidash.cohort.values import as_numbers, as_text, is_numeric, match_key
 from mcidash.errors import InputError, listing
 from mcidash.markers.catalog import ROW_COLUMNS
 
 
 def join(table: pd.DataFrame, other: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[str]]:
     """The table with the other's numeric columns, and notes for the user. `name` is the other's."""
+    named = [column for column in other.columns if not _is_saved_index(other[column])]
+    other = other[named or other.columns].drop_duplicates()
     headings = {column.casefold().replace(" ", ""): column for column in other.columns}
     key = headings.get("filename", headings.get("file", other.columns[0]))
-    files = other[key].astype("str").fillna("").tolist()
+    files = as_text(other[key]).fillna("").tolist()
     rows = _match(table, files, name)
     offered = [column for column in other.columns if column not in (key, headings.get("segment"))]
     columns = [c for c in offered if c.casefold() not in ROW_COLUMNS and is_numeric(other[c])]
@@ -45,6 +48,10 @@ def join(table: pd.DataFrame, other: pd.DataFrame, name: str) -> tuple[pd.DataFr
     return joined[list(dict.fromkeys([*table.columns, *columns]))], notes
 
 
+def _is_saved_index(column: pd.Series) -> bool:
+    return str(column.name).startswith(UNNAMED) and is_numeric(column)
+
+
 def _path(text: str) -> PureWindowsPath:
     """It splits at either slash. macOS stores the accents of file names apart from the letters."""
     return PureWindowsPath(unicodedata.normalize("NFC", text).casefold())
@@ -61,12 +68,16 @@ def _match(table: pd.DataFrame, files: list[str], name: str) -> list[int]:
     """The position in the table of each file's conversation, or -1."""
     conversations = _positions(_path(text).name for text in table.conversation)
     sources = _positions(_path(text).stem for text in table.file)
+    numbered = _positions(
+        match_key(text) for text in table.conversation
+    )  # a spreadsheet's 7 for 007
     rows = []
     for file in files:
         path = _path(file)
         # Only .txt is surely an extension: "s1.2" may be a conversation's whole name.
         whole = path.name.removesuffix(".txt")
         found = conversations.get(whole) or conversations.get(path.stem) or sources.get(path.stem)
+        found = found or numbered.get(match_key(file))
         if found and len(found) > 1:
             raise InputError(
                 f'In "{name}", {listing([file])} could be any of the conversations '

@@ -7,13 +7,17 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
-from mcidash.cohort.files import CLUTTER, TABLE_SUFFIXES, File, members, open_zip, walk
-from mcidash.cohort.read import MAX_MEGABYTES
+from mcidash.cohort import limits
+from mcidash.cohort.files import (
+    CLUTTER,
+    TABLE_SUFFIXES,
+    ZIP_SIGNATURE,
+    File,
+    members,
+    open_zip,
+    walk,
+)
 from mcidash.errors import InputError
-
-MAX_FILES = 1_000_000  # FreeSurfer writes some 400 for each subject
-MAX_DEPTH = 3  # of zips within zips
-
 
 _TEXT_SUFFIXES = (".txt", ".table", ".tab", ".dat", ".data")
 _IMAGE_SUFFIXES = (".mgz", ".mgh", ".nii", ".gz", ".annot", ".ctab", ".png", ".mat", ".npy", ".tck")
@@ -46,11 +50,8 @@ class Selection:
         files = []
         for file in found:
             self._count += 1
-            if self._count > MAX_FILES:
-                raise InputError(
-                    f"There are more than {MAX_FILES:,} files, which is the limit. Give only the "
-                    '"stats" folders, the tables or the matrices.'
-                )
+            advice = 'Give only the "stats" folders, the tables or the matrices.'
+            limits.check_count("The input", self._count, limits.FILES, "files", advice)
             files.append(file)
         working = _working_folders(files)
         for file in files:
@@ -68,7 +69,7 @@ class Selection:
     def _take(self, file: File, depth: int) -> None:
         if depth:  # a zip given directly is not loaded, so its own size does not count
             self._spend(file)
-        zipped = not depth and file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        zipped = not depth and file.read(4) in (ZIP_SIGNATURE, b"PK\x05\x06")
         if zipped or file.path.lower().endswith(".zip"):
             archive = self._archive(file, depth)
             # A workbook is a zip too.
@@ -81,14 +82,11 @@ class Selection:
 
     def _spend(self, file: File) -> None:
         self._bytes += file.size()
-        if self._bytes > MAX_MEGABYTES * 2**20:
-            raise InputError(
-                f'With "{file.name}", the files to read come to more than the limit of '
-                f"{MAX_MEGABYTES} MB. Leave out the ones that hold no markers."
-            )
+        advice = "Leave out the files that hold no markers."
+        limits.check_size(f'With "{file.name}", the input', self._bytes, advice=advice)
 
     def _archive(self, file: File, depth: int) -> ZipFile:
-        if depth >= MAX_DEPTH:
+        if depth >= limits.ZIP_DEPTH:
             raise InputError(f'"{file.name}" lies inside too many other zips. Unpack it first.')
         stream = io.BytesIO(file.read()) if depth else self._stack.enter_context(file.open())
         return self._stack.enter_context(open_zip(stream, file.name))

@@ -1,6 +1,7 @@
 """The tables that aparcstats2table and asegstats2table write."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -107,14 +108,13 @@ def _pieces(rows: Rows, kind: re.Match[str], source: str) -> Iterator[Piece]:
     if names:
         values = to_numbers([list(row) for row in zip(*numeric, strict=True)], names, source)
 
-    atlas, first = kind["atlas"] or "", []
+    atlas, times, places = kind["atlas"] or "", Counter(names), dict[str, int]()
     for i, name in enumerate(names):
-        repeated = names.count(name) > 1
         # FreeSurfer writes 0 for a region that a subject lacks, or that another version spells.
-        if repeated or re.fullmatch(r"[lr]h_.*_(thickness|volume|area)", name):
+        if times[name] > 1 or re.fullmatch(r"[lr]h_.*_(thickness|volume|area)", name):
             values[values[:, i] == 0, i] = np.nan
-        if names.index(name) == i:
-            first.append(i)
-    yield Piece(source, subjects, [names[i] for i in first], values[:, first], atlas, text)
+        places.setdefault(name, i)
+    first = list(places.values())
+    yield Piece(source, subjects, list(places), values[:, first], atlas, text)
     for i in sorted(set(range(len(names))) - set(first)):
         yield Piece(source, subjects, [names[i]], values[:, [i]], atlas)

@@ -1,19 +1,23 @@
 """A file's cells before anything is known about its header, and those cells as numbers."""
 
 import csv
+import io
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import dropwhile
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
-from python_calamine import CalamineError
 
-from mcidash.cohort.decimals import with_decimal_points
-from mcidash.cohort.read import WORKBOOK_SIGNATURES, SeveralSheetsError, decode, sheet_cells
-from mcidash.cohort.values import as_numbers
+from mcidash.cohort import limits
+from mcidash.cohort.decimals import rewrite_numbers
+from mcidash.cohort.formats import parquet, statistical, workbook
+from mcidash.cohort.formats.text import decode
+from mcidash.cohort.values import not_a_number, parse_numbers
 from mcidash.errors import InputError, listing
 
 Rows = list[list[str]]
@@ -27,9 +31,11 @@ class Grid:
     def __init__(self, data: bytes, name: str, sheet: str | None) -> None:
         self.name, self.text = name, ""
         self._cells: Rows = []
-        if data.startswith(WORKBOOK_SIGNATURES):
-            self._cells = _sheet(data, sheet)
-        elif not data.startswith(b"PAR1"):
+        if data.startswith(workbook.SIGNATURES):
+            self._cells = _sheet(data, name, sheet)
+        elif not data.startswith(parquet.SIGNATURE) and not statistical.kind_of(data):
+            lines = max(data.count(b"\n"), data.count(b"\r"))
+            limits.check_shape(lines - 1, 1, f'"{name}"')
             self.text = decode(data) or ""
 
     @cached_property
@@ -53,7 +59,9 @@ class Grid:
     def _split(self, lines: list[str]) -> Rows:
         longest = max(self._lines[:_HEAD], key=len, default="")
         delimiter = next((mark for mark in "\t;|," if mark in longest), " ")
-        if delimiter == " ":
+        if delimiter != " ":
+            limits.check_shape(len(lines) - 1, longest.count(delimiter) + 1, f'"{self.name}"')
+        else:
             lines = [line.strip() for line in lines]
         if not any('"' in line for line in lines):
             return [line.split(None if delimiter == " " else delimiter) for line in lines]
@@ -63,27 +71,27 @@ class Grid:
             return []
 
 
-def _sheet(data: bytes, sheet: str | None) -> Rows:
+def _sheet(data: bytes, name: str, sheet: str | None) -> Rows:
     """Nothing where the sheet is in doubt or unreadable: `parse_table` then says why."""
-    with suppress(CalamineError, InputError):
+    with suppress(InputError):
         try:
-            return sheet_cells(data, None)
-        except SeveralSheetsError:
-            return sheet_cells(data, sheet)
+            return workbook.sheet_cells(io.BytesIO(data), name, None)
+        except workbook.SeveralSheetsError:
+            return workbook.sheet_cells(io.BytesIO(data), name, sheet)
     return []
 
 
 def _trimmed(rows: Rows) -> Rows:
     """Without titles, blank rows, and blank columns at either side."""
     rows = [cells for row in rows if any(cells := list(map(str.strip, row)))]
-    while rows and sum(map(bool, rows[0])) == 1 and not any(map(is_number, rows[0])):
-        del rows[0]
-    start, stop = 0, max(map(len, rows), default=0)
-    while rows and not any(row[start] for row in rows):
-        start += 1
-    while rows and not any(any(row[stop - 1 : stop]) for row in rows):
-        stop -= 1
+    rows = list(dropwhile(lambda r: sum(map(bool, r)) == 1 and not any(map(is_number, r)), rows))
+    start = min(map(_leading_blanks, rows), default=0)
+    stop = max((len(row) - _leading_blanks(reversed(row)) for row in rows), default=0)
     return [row[start:stop] for row in rows]
+
+
+def _leading_blanks(cells: Iterable[str]) -> int:
+    return next(position for position, cell in enumerate(cells) if cell)
 
 
 def is_number(cell: str) -> bool:
@@ -107,9 +115,23 @@ def to_numbers(rows: Rows, columns: Sequence[str], name: str) -> NDArray[np.floa
             return numbers  # far faster than what follows
     except ValueError:
         pass
-    keys = [c if columns.count(c) == 1 else f"{c} ({i + 1})" for i, c in enumerate(columns)]
+    times = Counter(columns)
+    table = {
+        key if times[key] == 1 else f"{key} ({i + 1})": pa.chunked_array([cells], pa.string())
+        for i, (key, cells) in enumerate(zip(columns, zip(*rows, strict=True), strict=True))
+    }
     try:
-        table = with_decimal_points(pd.DataFrame(rows, columns=keys, dtype="str"))
-        return np.column_stack([as_numbers(cells) for _, cells in table.items()])
+        rewrite_numbers(table)
+        return np.column_stack([_numbers(*column) for column in table.items()])
     except InputError as error:
         raise InputError(f'Cannot read "{name}". {error}') from error
+
+
+def _numbers(name: str, cells: pa.ChunkedArray | NDArray[np.float64]) -> NDArray[np.float64]:
+    if isinstance(cells, np.ndarray):
+        return cells
+    numbers, stray = parse_numbers(cells)
+    if stray.any():
+        row = int(stray.argmax())
+        raise not_a_number(name, row, cells[row])
+    return numbers

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mcidash.cohort import limits
 from mcidash.cohort.values import id_key, match_key
 from mcidash.errors import InputError, listing
 
@@ -33,6 +34,7 @@ def join(pieces: Sequence[Piece]) -> tuple[pd.DataFrame, list[str]]:
     rows = {subject: i for i, subject in enumerate(spellings.values())}
     names = dict.fromkeys(name for piece in pieces for name in piece.columns)
     columns = {name: i for i, name in enumerate(names)}
+    limits.check_shape(len(rows), len(columns), "The joined table")
 
     values = np.full((len(rows), len(columns)), np.nan)
     sources = np.zeros(values.shape, np.int32)

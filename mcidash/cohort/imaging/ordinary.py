@@ -9,6 +9,7 @@ import pandas as pd
 
 from mcidash.cohort.imaging.freesurfer import canonical
 from mcidash.cohort.imaging.join import SUBJECT, Piece
+from mcidash.cohort.read import UNNAMED
 from mcidash.cohort.roles import propose_roles
 from mcidash.cohort.values import as_numbers, as_text, id_key, without_session
 from mcidash.errors import InputError, listing
@@ -79,7 +80,10 @@ def _piece(source: str, table: pd.DataFrame, id_column: str) -> Piece:
     ids = as_text(table[id_column])
     if ids.isna().any():
         raise InputError(f'In "{source}", data row {ids.isna().idxmax() + 1} has no subject id.')
-    if (again := ids.map(id_key).duplicated() & ~table.duplicated()).any():
+    table = table[[name for name in table if name == id_column or not name.startswith(UNNAMED)]]
+    if (again := ids.map(id_key).duplicated()).any() and (
+        again := again & ~table.duplicated()
+    ).any():
         raise InputError(
             f'"{source}" has several rows for subject "{ids[again].iloc[0]}". To be joined with '
             "other files it needs one row for each subject. Otherwise leave it out."

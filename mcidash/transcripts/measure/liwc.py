@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mcidash.cohort.read import decode, parse_table
-from mcidash.errors import InputError, listing, unopened
+from mcidash.cohort import limits
+from mcidash.cohort.files import read_within
+from mcidash.cohort.formats.text import decode
+from mcidash.cohort.read import UNNAMED, parse_table
+from mcidash.errors import InputError, listing
 from mcidash.markers.catalog import MARKERS, ROW_COLUMNS, WORDS
 from mcidash.transcripts.measure.words import WORD, Mark, Word, phrase, spelling
 
@@ -112,19 +115,16 @@ class Dictionary:
 
 
 def read(path: Path) -> Dictionary:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise unopened(path, error) from error
-    return parse(data, path.name)
+    return parse(read_within(path, limits.TRANSCRIPT_MEGABYTES), path.name)
 
 
 def parse(data: bytes, name: str) -> Dictionary:
+    limits.check_size(f'"{name}"', len(data), limits.TRANSCRIPT_MEGABYTES)
     text = decode(data)
     is_dic = name.lower().endswith(".dic") or (text or "").lstrip().startswith("%")
     table = None if is_dic else parse_table(data, name)
     try:
-        names, entries = _dic(text) if table is None else _dicx(table.fillna(""))
+        names, entries = _dic(text) if table is None else _dicx(table)
         # Emoticons and the like are never spoken.
         spoken = [entry for entry in entries if _is_words(entry.patterns)]
         if not spoken:
@@ -167,7 +167,7 @@ def _entry(
 
 
 def _dic(text: str | None) -> tuple[list[str], list[Entry]]:
-    if text is None or "\0" in text:
+    if text is None:
         raise InputError("It is not a text file. Export the dictionary from LIWC as .dic or .dicx.")
     lines = [(n, line.rstrip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     fences = [at for at, (_, line) in enumerate(lines) if line.strip() == "%"]
@@ -236,6 +236,8 @@ class _Header:
 
 
 def _dicx(table: pd.DataFrame) -> tuple[list[str], list[Entry]]:
+    if len(table.columns) > 1 and table.columns[0].startswith(UNNAMED):  # a saved index
+        table = table.iloc[:, 1:]
     first, *headings = table.columns
     if first.casefold() not in ("dicterm", "entry", "term", "word") or not headings:
         raise InputError('Line 1 should be "DicTerm" and then the names of the categories.')
@@ -243,7 +245,7 @@ def _dicx(table: pd.DataFrame) -> tuple[list[str], list[Entry]]:
     for heading in headings:
         names.append(_column(heading, names))
     entries = []
-    for row, (term, *cells) in enumerate(table.astype("str").to_numpy().tolist(), 1):
+    for row, (term, *cells) in enumerate(table.astype("str").fillna("").to_numpy().tolist(), 1):
         ticks = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
         wrong = [c for c in ticks.values() if not re.fullmatch(r"[xX]|[01](\.0+)?", c)]
         if wrong or not term:

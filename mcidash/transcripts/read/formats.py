@@ -5,13 +5,15 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from mcidash.cohort.files import TABLE_SUFFIXES, open_zip
-from mcidash.cohort.read import SeveralSheetsError, decode, parse_table
+from mcidash.cohort import limits
+from mcidash.cohort.files import TABLE_SUFFIXES, ZIP_SIGNATURE, open_package
+from mcidash.cohort.formats.text import decode
+from mcidash.cohort.read import SeveralSheetsError, parse_table
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.read import dialogue, table
 from mcidash.transcripts.read.labels import part_of, split_part
 from mcidash.transcripts.read.names import authors_subject
-from mcidash.transcripts.read.sources import Source, check_size
+from mcidash.transcripts.read.sources import Source
 from mcidash.transcripts.transcript import Transcript, Utterance
 
 
@@ -46,9 +48,8 @@ def _attributed(transcript: Transcript, name: str) -> tuple[Utterance, ...]:
 def _read_file(name: str, data: bytes) -> list[Transcript]:
     path = PurePosixPath(name)
     suffix = path.suffix.lower()
-    if data.startswith(b"PK\x03\x04"):  # documents and workbooks are zips
-        members = open_zip(io.BytesIO(data), name).infolist()
-        check_size(name, sum(member.file_size for member in members))
+    if data.startswith(ZIP_SIGNATURE):  # documents and workbooks are zips
+        open_package(io.BytesIO(data), name, limits.TRANSCRIPT_MEGABYTES)
     try:
         if suffix in TABLE_SUFFIXES:
             return _tabular(data, path)
@@ -57,7 +58,7 @@ def _read_file(name: str, data: bytes) -> list[Transcript]:
 
             return [_prose(word.text_of(data), path.stem)]
         text = decode(data)
-        if text is None or "\0" in text:
+        if text is None:
             raise InputError("It is not a text file. Save it again as UTF-8 text.")
         return _textual(re.sub(r"\r\r\n|\r\n?", "\n", text), path)
     except SeveralSheetsError as error:

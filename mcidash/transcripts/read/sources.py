@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple, cast
 from zipfile import ZipFile, ZipInfo
 
+from mcidash.cohort import limits
 from mcidash.cohort.files import (
     CLUTTER,
     TABLE_SUFFIXES,
@@ -23,9 +24,6 @@ from mcidash.cohort.files import (
 from mcidash.errors import InputError, listing, unopened
 from mcidash.transcripts.read.labels import part_of, split_part
 
-MAX_FILES = 100_000
-MAX_FILE_MEGABYTES = 100
-MAX_TOTAL_MEGABYTES = 4096
 TIMED_SUFFIXES = (".textgrid", ".vtt", ".srt")
 SUFFIXES = (".cha", *TIMED_SUFFIXES, ".txt", ".docx", *TABLE_SUFFIXES)
 _FORMATS = "CHAT (.cha), CSV, Excel, WebVTT, SRT, TextGrid, Word (.docx) or text (.txt)"
@@ -56,7 +54,7 @@ class _File(NamedTuple):
             raise InputError(
                 f'Cannot read "{self.name}". If it is a transcript, save it as {_FORMATS}.'
             )
-        check_size(self.name, self.size)
+        limits.check_size(f'"{self.name}"', self.size, limits.TRANSCRIPT_MEGABYTES, "Split it.")
         try:
             if self.member is None:
                 return Path(self.path).read_bytes()
@@ -76,18 +74,10 @@ class Source:
         return [(file.name, file.read()) for file in self.files]
 
 
-def check_size(name: str, size: int) -> None:
-    if size > MAX_FILE_MEGABYTES * 2**20:
-        raise InputError(
-            f'"{name}" holds more than {MAX_FILE_MEGABYTES} MB, the limit for one file. Split it.'
-        )
-
-
 def find(paths: Sequence[Path]) -> list[Source]:
     """In order of name."""
-    found = list(islice(_files(paths), MAX_FILES + 1))
-    if len(found) > MAX_FILES:
-        raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
+    found = list(islice(_files(paths), limits.TRANSCRIPTS + 1))
+    limits.check_count("The input", len(found), limits.TRANSCRIPTS, "files")
     found = [f._replace(name=_legible(f.name), problem=_legible(f.problem)) for f in found]
     wanted = [file for file in found if file.problem or not _is_skipped(file.name)]
     top = _shared([file.name.split("/")[:-1] for file in wanted or found])
@@ -103,13 +93,8 @@ def find(paths: Sequence[Path]) -> list[Source]:
             f"files saved as {_FORMATS}."
         )
     sizes = (file.size for file in wanted if file.name.lower().endswith(SUFFIXES))
-    if (
-        sum(size for size in sizes if size <= MAX_FILE_MEGABYTES * 2**20)
-        > MAX_TOTAL_MEGABYTES * 2**20
-    ):
-        raise InputError(
-            f"The transcripts come to more than the limit of {MAX_TOTAL_MEGABYTES:,} MB."
-        )
+    total = sum(size for size in sizes if size <= limits.TRANSCRIPT_MEGABYTES * 2**20)
+    limits.check_size("The set of transcripts", total, limits.CORPUS_MEGABYTES)
     files: dict[str, _File] = {}
     for file in wanted:
         name = relative(file.name)

@@ -8,6 +8,8 @@ from statistics import median
 
 import pandas as pd
 
+from mcidash.cohort.read import UNNAMED
+from mcidash.cohort.values import as_text
 from mcidash.errors import InputError, listing
 from mcidash.transcripts.read import dialogue
 from mcidash.transcripts.read.labels import NO_LABEL, is_personal, part_of, plain
@@ -66,12 +68,12 @@ def is_authors_layout(table: pd.DataFrame) -> bool:
 
 def read(table: pd.DataFrame, name: str, subject: str = "") -> list[Transcript]:
     """One transcript for each conversation. `subject` serves where no column names one."""
-    table = table.astype("str").fillna("")
     columns = _columns(table.columns)
     if "text" not in columns:
         raise InputError(
             f'No column holds the speech: there are {listing(table.columns)}. Name it "text".'
         )
+    table = _as_text(table, columns)
     keys = [column for column in table.columns if _CONVERSATION.fullmatch(_key(column))]
     _find_speakers(table, columns, keys)
     cells = {purpose: table[column].tolist() for purpose, column in columns.items()}
@@ -92,6 +94,26 @@ def read(table: pd.DataFrame, name: str, subject: str = "") -> list[Transcript]:
         _transcript(own, title if len(conversations) > 1 else name, owner)
         for title, owner, own in sorted(conversations, key=lambda one: one[1])
     ]
+
+
+def _as_text(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
+    """With blanks as "", and without copied rows. Only a time shows that a row is a copy."""
+    # In speech, "na" and "null" are words; and NA may be a speaker's initials.
+    blanks = {columns["text"]: ["NA", "#N/A", "#NAME?"], columns.get("speaker"): ["#N/A"]}
+    table = pd.DataFrame(
+        {
+            name: cells.astype("str").mask(cells.isin(blanks[name]))
+            if name in blanks
+            else as_text(cells)
+            for name, cells in table.items()
+        }
+    )
+    if {"start", "end"} <= columns.keys():
+        start, end = table[columns["start"]], table[columns["end"]]
+        timed = start.notna() & end.notna() & (start != end)
+        keys = [name for name in table if not name.startswith(UNNAMED)]
+        table = table[~(timed & table.ffill().duplicated(keys))]
+    return table.fillna("")
 
 
 def _find_speakers(table: pd.DataFrame, columns: dict[str, str], keys: list[str]) -> None:
