@@ -3,6 +3,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,6 +42,13 @@ WAYS_TO_SAVE = {
     "titled.csv": text(before="Speech study, wave 2\n\n"),
     "blank-rows.csv": text(after=",,,\n\n"),
     "saved-index.csv": text(index=True),
+    "r-row-numbers.tsv": text(sep="\t", index=True, index_label=False),
+    "carriage-returns.csv": text(lineterminator="\r"),
+    "spss.sav": pyreadstat.write_sav,
+    "compressed.zsav": lambda table, path: pyreadstat.write_sav(table, path, compress=True),
+    "stata.dta": pyreadstat.write_dta,
+    "sas.xpt": pyreadstat.write_xport,
+    "sas.sas7bdat": pyreadstat.write_sas7bdat,
     "workbook.xlsx": workbook(),
     "offset.xlsx": workbook(startrow=2, startcol=1),
     "columns.parquet": lambda table, path: table.to_parquet(path),
@@ -50,7 +58,8 @@ WAYS_TO_SAVE = {
 
 @pytest.mark.parametrize("name", WAYS_TO_SAVE)
 def test_every_way_of_saving_gives_the_same_cohort(table, tmp_path, name):
-    table = table.rename(columns={"MLS": "Satzlänge"})
+    if not name.startswith("sas"):
+        table = table.rename(columns={"MLS": "Satzlänge"})
     table.loc[3, "mtld"] = np.nan
     WAYS_TO_SAVE[name](table, tmp_path / name)
     cohort = cohort_of(tmp_path / name)

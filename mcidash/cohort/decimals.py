@@ -26,7 +26,7 @@ def rewrite_numbers(columns: dict[str, Any]) -> None:
     """Rewrite the numeric ones among Arrow's columns of text, in place.
 
     1,234 alone could be either, so its column decides the decimal mark, or failing that the table.
-    A column that is surely measured becomes an array of floats.
+    A column of fractions becomes an array of floats, which takes a third of the memory.
     """
     votes, doubtful, unusual = Counter[str | None](), [], False
     for name, cells in columns.items():
@@ -41,18 +41,21 @@ def rewrite_numbers(columns: dict[str, Any]) -> None:
             unusual = unusual or bool(matching(given, _UNUSUAL).any() and _fits(given))
         elif mark:
             votes[mark] += 1
-            columns[name] = numbers if _is_measured(numbers, cells) else cells
+            columns[name] = cells if _may_be_ids(numbers, cells) else numbers
         elif pc.any(pc.match_substring(cells, ".")).as_py():
             doubtful.append(name)
     if unusual or votes[","]:
         _settle(columns, doubtful, votes)
 
 
-def _is_measured(numbers: NDArray[np.float64], cells: pa.ChunkedArray) -> bool:
-    """As numbers, the ids 1.1 and 1.10 would be one. But no id is below 1, or so very long."""
+def _may_be_ids(numbers: NDArray[np.float64], cells: pa.ChunkedArray) -> bool:
+    """Whether spelling could matter: as numbers, the ids 1.1 and 1.10 would be one."""
     first = numbers[:1000]
-    long = pc.max(pc.binary_length(cells[:_HEAD])).as_py() > _LONGEST_ID
-    return bool(np.any(first != np.floor(first), where=np.isfinite(first) & ((first < 1) | long)))
+    fractions = first[first - np.floor(first) > 0]
+    if len(fractions) and fractions.min() < 1:
+        return False
+    short = pc.max(pc.binary_length(cells[:_HEAD])).as_py() <= _LONGEST_ID
+    return not len(fractions) or bool(short and matching(cells, r"\.\d+0$|^0").any())
 
 
 def _number(mark: str, thousands: str) -> str:

@@ -6,15 +6,16 @@ import pandas as pd
 import pyarrow.compute as pc
 
 # Where commas mark decimals, a spreadsheet starts a new cell at a semicolon, quoted or not.
-_CELL = r'(^|[;\t\r\n])([ "]*)'
+_CELL = r'(^|[;\t\n])([ "]*)'
 _SIGN = "[-+=@\uff0d\uff0b\uff1d\uff20]"  # and their full-width forms
 _NUMBER = r"[-+](?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?)?"
 
 
 def _defused(text: pd.Series) -> pd.Series:
     text = text.astype("str")
-    if not text.str.contains(_SIGN).any():
+    if not text.str.contains(f"{_SIGN}|\r").any():
         return text
+    text = text.str.replace("\r\n?", "\n", regex=True)  # left unquoted, it would end the row
     safe = text.str.replace(f"{_CELL}({_SIGN})", r"\1\2'\3", regex=True)
     return safe.mask(text.str.fullmatch(_NUMBER), text)
 

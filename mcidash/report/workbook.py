@@ -14,11 +14,12 @@ from mcidash.report.content import opening
 from mcidash.store.analysis import Analysis
 
 MOST_ROWS = 100_000  # of a sheet; longer tables are for scripts, and stay CSV files
+MOST_COLUMNS = 16_384  # that Excel allows
 
 
 def render(analysis: Analysis) -> bytes:
     tables = {name: t for name, t in (*analysis.scored(), *analysis.inspected()) if not t.empty}
-    long = [name for name, table in tables.items() if len(table) > MOST_ROWS]
+    long = [name for name, table in tables.items() if not _fits(table)]
     about = [
         *([SIMULATED_NOTE] if analysis.cohort.simulated else []),
         NOT_DIAGNOSIS,
@@ -38,6 +39,10 @@ def render(analysis: Analysis) -> bytes:
     return file.getvalue()
 
 
+def _fits(table: pd.DataFrame) -> bool:
+    return len(table) <= MOST_ROWS and table.shape[1] < MOST_COLUMNS  # "source" may be added
+
+
 def _write(book: Workbook, name: str, table: pd.DataFrame) -> None:
     """Cell by cell and by type: a library's guess would turn some text into formulas or links."""
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
@@ -49,7 +54,7 @@ def _write(book: Workbook, name: str, table: pd.DataFrame) -> None:
                 sheet.write_string(row, column, value)
             elif isinstance(value, bool):
                 sheet.write_boolean(row, column, value)
-            elif math.isfinite(value):
+            elif pd.notna(value) and math.isfinite(value):
                 sheet.write_number(row, column, value)
         longest = values.head(200).astype("str").str.len().max() if values.dtype.kind == "O" else 8
         sheet.set_column(column, column, min(max(len(title), longest) + 2, 160))

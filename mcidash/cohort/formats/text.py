@@ -16,6 +16,7 @@ from mcidash.cohort import limits
 from mcidash.errors import InputError, listing
 
 FORMATS = "CSV, TSV, Excel, SPSS, Stata, SAS or Parquet"
+_ENCODINGS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}  # and their codecs
 _HEAD = 50  # rows looked at to find the delimiter and the header
 _BLOCK = 2**24  # bytes, and so the longest row
 
@@ -24,11 +25,10 @@ csv.field_size_limit(max(csv.field_size_limit(), _BLOCK))
 
 
 def _encoding(data: bytes) -> str | None:
-    """Judged by validity alone: by how text looks, short UTF-8 is often taken for Windows-1252."""
-    found = from_bytes(
-        data, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    return found and found.encoding.replace("utf_8", "utf_8_sig")
+    """The first that is valid. Ranked by how the text looks, UTF-8 can lose to Windows-1252."""
+    found = from_bytes(data, cp_isolation=[*_ENCODINGS], threshold=100, preemptive_behaviour=False)
+    valid = {name for match in found for name in match.could_be_from_charset}
+    return next((codec for name, codec in _ENCODINGS.items() if name in valid), None)
 
 
 def decode(data: bytes) -> str | None:
@@ -81,12 +81,12 @@ def read(stream: BinaryIO) -> tuple[list[str], list[pa.ChunkedArray]]:
         raise _not_text()
     delimiter = max("\t;|,", key=lambda mark: _agreement(head, mark))  # commas lose ties
     first = _first_rows(head, delimiter)
-    position = header_position([row for row, _ in first])
-    (header, end), below = first[position], [row for row, _ in first[position + 1 :] if row]
-    if not below and len(first) < _HEAD:
+    rows = [row for row, _ in first]
+    numbered = _has_row_numbers(rows, delimiter)
+    position = 0 if numbered else header_position(rows)
+    header, end = [""] * numbered + rows[position], first[position][1]
+    if not any(rows[position + 1 :]) and len(rows) < _HEAD:
         raise InputError("The table has no data rows.")
-    if delimiter != "," and _has_row_numbers(header, below):
-        header = ["", *header]
     limits.check_shape(lines - position - 1, len(header))
 
     stream.seek(0)
@@ -126,15 +126,21 @@ def _first_rows(head: str, delimiter: str) -> list[tuple[list[str], int]]:
 def _agreement(head: str, delimiter: str) -> float:
     """The share of rows that the delimiter cuts alike. R's header may be one field short."""
     rows = [row for row, _ in _first_rows(head, delimiter) if row] if delimiter in head else []
-    if rows and delimiter != "," and _has_row_numbers(rows[0], rows[1:]):
+    if _has_row_numbers(rows, delimiter):
         return 1
     widths = Counter(map(len, rows))
     return max((n / len(rows) for width, n in widths.items() if width > 1), default=0)
 
 
-def _has_row_numbers(header: list[str], rows: list[list[str]]) -> bool:
-    """R's write.table numbers the rows, and leaves no place for the numbers in the header."""
-    if len(rows) < 2 or not all(len(row) == len(header) + 1 and row[0].isdecimal() for row in rows):
+def _has_row_numbers(lines: list[list[str]], delimiter: str) -> bool:
+    """R's write.table numbers the rows, and leaves no place for the numbers in the header.
+
+    Between commas, the extra field could as well come from a decimal comma.
+    """
+    rows = [row for row in lines[1:] if row]
+    if delimiter == "," or len(rows) < 2 or len(lines[0]) < 2:
+        return False
+    if not all(len(row) == len(lines[0]) + 1 and row[0].isdecimal() for row in rows):
         return False
     numbers = [(len(row[0]), row[0]) for row in rows]
     return any(row[-1] for row in rows) and all(a < b for a, b in pairwise(numbers))
