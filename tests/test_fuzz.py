@@ -1,11 +1,13 @@
 """Whatever is done to a file, its parser gives a result or an InputError, and soon."""
 
+import io
 import json
 import tempfile
 import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 import pyreadstat
@@ -13,6 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mcidash.cohort import limits
 from mcidash.cohort.imaging import parse_auxiliary
 from mcidash.cohort.read import parse_table
 from mcidash.cohort.values import as_categories, as_numbers
@@ -23,6 +26,7 @@ from mcidash.transcripts.read import formats, names
 from samples import ROOT
 
 TABLE = pd.DataFrame({"id": ["007", "Zoë"], "dx": [1.0, 2.0], "x": [0.5, None]})
+SHEET = "xl/worksheets/sheet1.xml"
 STATS = """# generating_program mris_anatomical_stats
 # hemi lh
 # subjectname S1
@@ -70,13 +74,24 @@ def table(name, data):
             as_numbers(column)
 
 
+def sheet(name, xml):
+    """Inside a sound zip, or its checksums would stop every change."""
+    with ZipFile(io.BytesIO(sample("t.xlsx"))) as old, ZipFile(file := io.BytesIO(), "w") as new:
+        for member in old.namelist():
+            new.writestr(member, xml if member == SHEET else old.read(member))
+    table(name, file.getvalue())
+
+
 def imaging(name, data):
     parse_auxiliary([(name, data)])
     parse_auxiliary([(name, data), ("people.csv", b"subject,age\nS1,70\n")])
 
 
 def file_names(_, data):
-    names.infer(f"{line}.txt" for line in data.decode(errors="replace").split("\n"))
+    names.infer(
+        f"{line[: limits.PATH_CHARACTERS]}.txt"
+        for line in data.decode(errors="replace").split("\n")
+    )
 
 
 def model(name, header):
@@ -96,6 +111,7 @@ SAMPLES = {
     "commas.csv": (table, 'Title\nid,dx,x,y\n007,MCI,0.5,"1,234"\nb,"N\nL",NA,12%\nc,NL,2,3\n'),
     "decimals.csv": (table, "id;x;y;z\na;0,5;1.759;1 234,5\nb;-2,25;950;#DIV/0!\nc;3;2.000;7\n"),
     "t.xlsx": (table, lambda: written(pd.DataFrame.to_excel)),
+    "sheet.xml": (sheet, lambda: ZipFile(io.BytesIO(sample("t.xlsx"))).read(SHEET)),
     "t.parquet": (table, lambda: TABLE.set_index("id").to_parquet()),
     "t.sav": (table, lambda: written(pyreadstat.write_sav)),
     "t.dta": (table, lambda: written(pyreadstat.write_dta)),
@@ -166,3 +182,22 @@ def test_a_damaged_file_gives_a_result_or_a_message(name):
         assert seconds_to_parse(name, edited(sample(name), edits)) < 2
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("name", "after", "piece"),
+    [
+        ("a.srt", "- No.\n", "9"),
+        ("a.srt", "1", " "),
+        ("a.TextGrid", '"PAR', "-"),
+        ("a.cha", "&-um", " <t"),
+        ("d.dic", "%\ni", " "),
+        ("d.dic", "%\ni", "0."),
+        ("commas.csv", "\n", "0"),
+        ("S1.csv", "3.5,0\n", "title\n"),
+    ],
+)
+def test_a_long_run_of_one_thing_takes_little_time(name, after, piece):
+    data = sample(name).replace(after.encode(), (after + piece * 30_000).encode(), 1)
+    assert len(data) > 30_000
+    assert seconds_to_parse(name, data) < 2

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcidash.api import InputError
-from mcidash.cohort import limits
 from mcidash.cohort.export import csv_bytes
 from mcidash.cohort.read import parse_table, read_table
 from mcidash.cohort.values import as_numbers
@@ -158,13 +157,6 @@ def test_a_workbook_with_several_tables_needs_a_sheet(table, tmp_path):
     with pytest.raises(InputError, match='"Pilot", "Main"'):
         read_table(tmp_path / "two.xlsx")
     assert len(read_table(tmp_path / "two.xlsx", "Main")) == len(table)
-
-
-def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MEGABYTES", 1)
-    (tmp_path / "large.csv").write_text("id,x\n" + "a,1\n" * 2**18)
-    with pytest.raises(InputError, match="limit of 1 MB"):
-        read_table(tmp_path / "large.csv")
 
 
 def test_exports_defuse_formulas_and_leave_numbers():

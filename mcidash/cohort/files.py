@@ -6,13 +6,14 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from mcidash.cohort import limits
-from mcidash.errors import InputError, unopened
+from mcidash.errors import InputError, listing, unopened
 
 TABLE_SUFFIXES = (
     ".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet",
@@ -127,6 +128,8 @@ def entries(archive: ZipFile) -> Iterator[tuple[str, ZipInfo]]:
     """A zip's files, each under its path with forward slashes."""
     for member in archive.infolist():
         inner = member.filename.replace("\\", "/")
+        what = f"The path {listing([inner])}"
+        limits.check_count(what, len(inner), limits.PATH_CHARACTERS, "characters")
         if inner and not inner.endswith("/"):
             yield inner, member
 
@@ -135,6 +138,17 @@ def members(archive: ZipFile, parent: File) -> Iterator[File]:
     for inner, member in entries(archive):
         name, size = f"{parent.name}/{inner}", member.file_size.__int__
         yield File(f"{parent.path}/{inner}", name, partial(unpack, archive, member, name), size)
+
+
+@contextmanager
+def panic_as(message: str) -> Iterator[None]:
+    """A parser written in Rust may panic on a damaged file, which no `except Exception` catches."""
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":
+            raise InputError(message) from error
+        raise
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -9,6 +9,7 @@ CELLS = 200_000_000
 SHEET_CELLS = 30_000_000  # a sheet is held whole, blanks included, at a high cost for each cell
 FILES = 1_000_000  # in a zip, or among imaging folders; FreeSurfer writes some 400 for a subject
 ZIP_DEPTH = 3
+PATH_CHARACTERS = 1000  # of a file in a zip
 TRANSCRIPTS = 100_000
 TRANSCRIPT_MEGABYTES = 100  # of one transcript or dictionary
 CORPUS_MEGABYTES = 4096

@@ -20,11 +20,12 @@ def read(stream: BinaryIO) -> pd.DataFrame:
         limits.check_shape(about.num_rows, about.num_columns)
         groups = [about.row_group(i) for i in range(about.num_row_groups)]
         limits.check_size(_UNPACKED, sum(group.total_byte_size for group in groups))
-        values = (g.column(i).num_values for g in groups for i in range(g.num_columns))
-        limits.check_count("The table", sum(values), limits.CELLS, "cells")  # some may be in lists
+        # A list is neither a marker nor an id, and can be of any length.
+        flat = [column for column in about.schema if column.max_repetition_level == 0]
         # Text is stored once and referred to, so it is measured before it is written out.
-        text = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
-        table = pq.ParquetFile(stream, read_dictionary=text, pre_buffer=False).read()
+        text = [column.path for column in flat if column.physical_type == "BYTE_ARRAY"]
+        file = pq.ParquetFile(stream, read_dictionary=text, pre_buffer=False)
+        table = file.read([column.path for column in flat])
         table.validate(full=True)
         chunks = (c for cells in table.columns for c in cells.chunks)
         limits.check_size(_UNPACKED, sum(map(_written_out, chunks)))

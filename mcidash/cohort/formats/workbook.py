@@ -17,7 +17,7 @@ from python_calamine import (
 )
 
 from mcidash.cohort import limits
-from mcidash.cohort.files import ZIP_SIGNATURE, open_package
+from mcidash.cohort.files import ZIP_SIGNATURE, open_package, panic_as
 from mcidash.cohort.formats.text import header_position
 from mcidash.errors import InputError, listing
 
@@ -41,6 +41,7 @@ def read(stream: BinaryIO, name: str, sheet: str | None) -> tuple[list[str], lis
     """The header, and each column as text."""
     rows = sheet_cells(stream, name, sheet)
     header, *body = rows[header_position(rows) :]
+    limits.check_shape(len(body), len(header))
     columns = zip(*body, strict=True) if body else [()] * len(header)
     return header, [pa.chunked_array([cells], pa.string()) for cells in columns]
 
@@ -51,7 +52,7 @@ def sheet_cells(stream: BinaryIO, name: str, sheet: str | None) -> list[list[str
         _check_extents(open_package(stream, name))
     stream.seek(0)
     try:
-        with CalamineWorkbook.from_filelike(stream) as book:
+        with panic_as("It is damaged."), CalamineWorkbook.from_filelike(stream) as book:
             cells = _chosen(book, name, sheet)
     except PasswordError as error:
         raise InputError("It has a password. Save a copy without one.") from error

@@ -22,6 +22,7 @@ _CODE = re.compile(
     r"(?:\((?P<previous>\s*\d[\d\s]*)\)|<(?P<after>[^<>]+)>)(?P<then>\d+)(?:/(?P<otherwise>\d+))?"
     r"|(?P<always>\d+)|(?P<wrong>[^\s,]+)"
 )
+_LONGEST_WORD = 100
 
 
 class Context(NamedTuple):
@@ -135,7 +136,10 @@ def parse(data: bytes, name: str) -> Dictionary:
 
 
 def _is_words(patterns: tuple[str, ...]) -> bool:
-    whole = (p.strip("*") and WORD.fullmatch(p.replace("*", "a")) for p in patterns)
+    whole = (
+        0 < len(p.strip("*")) <= _LONGEST_WORD and WORD.fullmatch(p.replace("*", "a"))
+        for p in patterns
+    )
     return bool(patterns) and all(whole)
 
 
@@ -145,7 +149,7 @@ def _patterns(text: str) -> tuple[str, ...]:
 
 def _column(heading: str, earlier: Iterable[str]) -> str:
     """The column of "posemo (Positive Emotions)" is posemo, and that of "age" is age_words."""
-    name = re.sub(r"(?<=\S)\s+\(.*\)$", "", heading)
+    name = heading.partition(" (")[0] if heading.endswith(")") else heading
     markers = (column for column, marker in MARKERS.items() if marker.family != WORDS)
     taken = {column.casefold() for column in (*ROW_COLUMNS, *markers, *earlier)}
     while name.casefold() in taken:
@@ -218,7 +222,7 @@ class _Header:
         return self._lineages[number.lstrip("0")]
 
     def entry(self, line: str) -> Entry:
-        parts = re.split(r"\s*\t" if "\t" in line else r"\s+(?=[\d(<])", line, maxsplit=1)
+        parts = re.split(r"\t" if "\t" in line else r"\s(?=[\d(<])", line, maxsplit=1)
         if len(parts) < 2:
             raise InputError("should be a word, a tab and the numbers of its categories.")
         categories: list[str] = []
@@ -232,7 +236,7 @@ class _Header:
                 context = Context(after=_patterns(code["after"] or ""), previous=tuple(previous))
                 outcomes = map(self._lineage, code.group("then", "otherwise"))
                 choices.append(Choice(context, *outcomes))
-        return _entry(parts[0], self.names, categories, choices)
+        return _entry(parts[0].rstrip(), self.names, categories, choices)
 
 
 def _dicx(table: pd.DataFrame) -> tuple[list[str], list[Entry]]:

@@ -4,6 +4,7 @@ import re
 
 import pylangacq
 
+from mcidash.cohort.files import panic_as
 from mcidash.errors import InputError
 from mcidash.transcripts.read.speech import cleaned
 from mcidash.transcripts.transcript import HESITATION, Transcript, Utterance
@@ -24,6 +25,7 @@ _AFTER = [
     (re.compile(r"[+_~]"), " "),
     (re.compile(r"[^\w\s'’,.?!\u0300-\u036f-]|[\u02c8\u02cc\u02d0]"), ""),  # prosody
 ]
+_MOST_GROUPS = 200  # the parser recurses for each, and would overflow its stack
 _BULLET = re.compile(r"[\x15•·](?:%\w+:\"[^\"\n]*\"_)?(\d{1,12})_(\d{1,12})-?[\x15•·]")
 
 
@@ -32,10 +34,13 @@ def read(text: str, name: str) -> Transcript:
         raise InputError('It has no line of speech as CHAT writes them, such as "*PAR: hello ."')
     if "@Begin" in text and "@End" not in text:
         raise InputError('It has no "@End" line, so it may be cut short.')
+    if any(tier.count("<") > _MOST_GROUPS for tier in re.split(r"\n(?=\S)", text)):
+        raise InputError(f'An utterance has more than {_MOST_GROUPS} "<". Split it.')
     text = _BULLET.sub("\x15\\1_\\2\x15", text)
-    chat = pylangacq.CHAT.from_strs(
-        [_rewritten(text, _BEFORE)], parallel=False, strict=False, mor_tier=None, gra_tier=None
-    )
+    with panic_as('An utterance is not valid CHAT. Check that each "<" has its ">".'):
+        chat = pylangacq.CHAT.from_strs(
+            [_rewritten(text, _BEFORE)], parallel=False, strict=False, mor_tier=None, gra_tier=None
+        )
     utterances = []
     for line in chat.utterances():
         if line.participant and line.audible and line.tiers:

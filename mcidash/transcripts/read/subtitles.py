@@ -13,6 +13,7 @@ from mcidash.transcripts.read.dialogue import Line, utterances
 from mcidash.transcripts.transcript import Transcript
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]+)>")
+_LONG_GAP = re.compile(r"\s{20,}")  # the parser's time grows with its square
 _STYLE = re.compile(r"</?(?:[ibucv]|font|lang)\b[^<>]*>|\{\\[^{}]*\}")
 
 
@@ -29,10 +30,14 @@ def read_vtt(text: str, name: str) -> Transcript:
 
 
 def read_srt(text: str, name: str) -> Transcript:
+    if re.search(r"(?<!\d)\d{200}", text):  # on which the parser would take very long
+        raise InputError("It is not valid SRT: it has a number of hundreds of digits.")
     try:
         cues = [
             (cue.content, cue.start.total_seconds(), cue.end.total_seconds())
-            for cue in srt.parse(text)
+            for cue in srt.parse(
+                _LONG_GAP.sub(lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", text)
+            )
         ]
     except (srt.SRTParseError, ValueError, OverflowError) as error:
         raise InputError("It is not valid SRT: some text has no times above it.") from error

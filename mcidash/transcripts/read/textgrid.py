@@ -10,7 +10,7 @@ from mcidash.transcripts.read.speech import cleaned
 from mcidash.transcripts.transcript import Transcript, Utterance
 
 _NOT_SPEECH = re.compile(r"\b(?:phones?|phonemes?|syllables?|comments?|notes?|events?)$", re.I)
-_WORD_TIER = re.compile(r"(.*?)[\s_-]*words?", re.IGNORECASE)
+_WORD_TIER = re.compile(r"(|.*[^\s_-])[\s_-]*words?", re.IGNORECASE)
 _PAUSE = 0.5  # seconds of silence that end an utterance in a tier of single words
 
 
