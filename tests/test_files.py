@@ -116,6 +116,11 @@ def test_every_reader_takes_every_way_of_saving(table, tmp_path, name):
     assert transcript.utterances == (("INV", said[0], 0.5, 2.25), ("PAR", said[1], 2.5, 3.75))
 
 
+def test_chat_may_have_non_breaking_spaces():
+    (transcript,) = formats._read_file("a.cha", "*PAR:\tto\u00a0&-um\u00a0town .".encode())
+    assert transcript.utterances[0].text == "to um town."
+
+
 def test_a_dictionary_may_have_a_saved_index():
     assert liwc.parse(b",DicTerm,glad\n0,happy,X\n", "d.dicx").categories == ("glad",)
 

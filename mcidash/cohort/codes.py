@@ -30,5 +30,5 @@ def _is_code(code: float, count: int, rest: NDArray[np.float64]) -> bool:
     if code < 0:
         return low - code > _FAR * (high - low) or (low >= 0 and len(rest) >= 4 * _FEWEST)
     # Counts of rare events have long tails, and among thousands of columns one will end at 99.
-    sparse = (rest == np.floor(rest)).all() and np.median(rest) <= high / 10
-    return code - high > _FAR * (high - low) and not (sparse and count == 1 and code < 1000)
+    skewed = (rest == np.floor(rest)).all() and high > 2 and np.median(rest) <= high / 2
+    return code - high > _FAR * (high - low) and not (skewed and count == 1 and code < 1000)

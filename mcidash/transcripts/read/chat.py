@@ -14,6 +14,7 @@ _FILLER = rf"{HESITATION}|o+h+m*|m+h+m*|huh|uhhuh|\w+_\w+"
 _FRAGMENT = rf"(?<![^\s<])&(?:\+|(?=\w)(?!(?i:{_FILLER})\b))([\w:']+)(?:@\w+)?-?"
 # pylangacq's audible form keeps parts of these codes, and would read "do(n't)" as "do".
 _BEFORE = [
+    (re.compile("[\u00a0\u202f]"), " "),
     (re.compile(r"&[=*{}][^\s>\]]*|\[x \d{3,}\]"), ""),
     (re.compile(r"\(([^\W\d_]+(?:'[^\W\d_]+)?|'[^\W\d_]+)\)"), r"\1"),
     (re.compile(_FRAGMENT), r"\1-"),
