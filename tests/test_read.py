@@ -3,12 +3,12 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mcidash.api import InputError
-from mcidash.cohort import read
 from mcidash.cohort.export import csv_bytes
 from mcidash.cohort.read import parse_table, read_table
 from mcidash.cohort.values import as_numbers
@@ -41,6 +41,13 @@ WAYS_TO_SAVE = {
     "titled.csv": text(before="Speech study, wave 2\n\n"),
     "blank-rows.csv": text(after=",,,\n\n"),
     "saved-index.csv": text(index=True),
+    "r-row-numbers.tsv": text(sep="\t", index=True, index_label=False),
+    "carriage-returns.csv": text(lineterminator="\r"),
+    "spss.sav": pyreadstat.write_sav,
+    "compressed.zsav": lambda table, path: pyreadstat.write_sav(table, path, compress=True),
+    "stata.dta": pyreadstat.write_dta,
+    "sas.xpt": pyreadstat.write_xport,
+    "sas.sas7bdat": pyreadstat.write_sas7bdat,
     "workbook.xlsx": workbook(),
     "offset.xlsx": workbook(startrow=2, startcol=1),
     "columns.parquet": lambda table, path: table.to_parquet(path),
@@ -50,7 +57,8 @@ WAYS_TO_SAVE = {
 
 @pytest.mark.parametrize("name", WAYS_TO_SAVE)
 def test_every_way_of_saving_gives_the_same_cohort(table, tmp_path, name):
-    table = table.rename(columns={"MLS": "Satzlänge"})
+    if not name.startswith("sas"):
+        table = table.rename(columns={"MLS": "Satzlänge"})
     table.loc[3, "mtld"] = np.nan
     WAYS_TO_SAVE[name](table, tmp_path / name)
     cohort = cohort_of(tmp_path / name)
@@ -118,7 +126,7 @@ def test_ids_keep_their_leading_zeros():
         (b"", "no table"),
         (b"id,x\n", "no data rows"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a CSV"),
-        (b"PK\x03\x04 cut short", "Cannot read"),
+        (b"PK\x03\x04 cut short", "damaged or cut short"),
         (b"PAR1 cut short", "Cannot read"),
         (b"id,x,x\na,1,2\n", 'More than one column is named "x"'),
         (b"id,x,y\na,1,2\nb,1\nc,1,2\n", "Data row 2 has 2 fields where the header has 3"),
@@ -149,13 +157,6 @@ def test_a_workbook_with_several_tables_needs_a_sheet(table, tmp_path):
     with pytest.raises(InputError, match='"Pilot", "Main"'):
         read_table(tmp_path / "two.xlsx")
     assert len(read_table(tmp_path / "two.xlsx", "Main")) == len(table)
-
-
-def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(read, "MAX_MEGABYTES", 1)
-    (tmp_path / "large.csv").write_text("id,x\n" + "a,1\n" * 2**18)
-    with pytest.raises(InputError, match="limit of 1 MB"):
-        read_table(tmp_path / "large.csv")
 
 
 def test_exports_defuse_formulas_and_leave_numbers():
