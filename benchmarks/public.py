@@ -1,6 +1,7 @@
 """Public cohorts, read in place. docs/development.md credits them."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from sklearn import datasets
@@ -12,29 +13,32 @@ SITE = "_collection site"
 
 
 def repeated_measures() -> dict[str, Cohort]:
-    voices = pd.read_csv(FOLDER / "parkinsons.data")
-    voices["name"] = voices.name.str.rsplit("_", n=1).str[0]
-    tables = {
-        "Parkinson's speech": ("parkinson_speech.csv", "subject_id", "class_info", 1, ["UPDRS"]),
-        "Parkinson's vowels": ("parkinson_vowels.csv", "ID", "Status", 1, ["Recording", "Gender"]),
-        "Parkinson's voices": (voices, "name", "status", 1, []),
-        "Alzheimer's handwriting": ("alzheimer_handwriting.csv", "ID", "class", "P", ["task"]),
+    tables: dict[str, tuple[str, str, str, object, dict[str, Any]]] = {
+        "Parkinson's speech": ("parkinson_speech.csv", "subject_id", "class_info", 1, {}),
+        "Parkinson's vowels": (
+            "parkinson_vowels.csv",
+            "ID",
+            "Status",
+            1,
+            {"exclude": ["Recording", "Gender"]},
+        ),
+        "Parkinson's voices": ("parkinsons.data", "name", "status", 1, {"subject_pattern": "ID_*"}),
+        "Alzheimer's handwriting": (
+            "alzheimer_handwriting.csv",
+            "ID",
+            "class",
+            "P",
+            {"exclude": ["task"]},
+        ),
     }
     return {
-        name: load_cohort(
-            FOLDER / table if isinstance(table, str) else table,
-            subject=subject,
-            label=label,
-            positive=positive,
-            exclude=exclude,
-        )
-        for name, (table, subject, label, positive, exclude) in tables.items()
+        name: load_cohort(FOLDER / file, subject=subject, label=label, positive=positive, **others)
+        for name, (file, subject, label, positive, others) in tables.items()
     }
 
 
 def proteomics() -> pd.DataFrame:
-    table = pd.read_excel(FOLDER / "alzheimer_proteomics.xlsx", engine="calamine")
-    return pd.concat([_ids(len(table)), table], axis=1)
+    return pd.read_excel(FOLDER / "alzheimer_proteomics.xlsx", engine="calamine")
 
 
 def one_row_each() -> dict[str, Cohort]:
@@ -53,12 +57,10 @@ def one_row_each() -> dict[str, Cohort]:
             exclude=["age", "male", "Genotype"],
         ),
         "Alzheimer's proteomics": load_cohort(
-            proteins, subject="id", label=diagnosis, positive="AD", exclude=described
+            proteins, subject=None, label=diagnosis, positive="AD", exclude=described
         ),
     } | {
-        name: load_cohort(
-            table.assign(id=_ids(len(table))), subject="id", label="target", positive=1
-        )
+        name: load_cohort(table, subject=None, label="target", positive=1)
         for name, table in (("Breast tumours", tumours), ("Diabetes", diabetes))
     }
 
@@ -66,7 +68,9 @@ def one_row_each() -> dict[str, Cohort]:
 def two_modalities() -> dict[str, Modalities]:
     """Each cohort's panel with its tau and amyloid as the auxiliary table, and the other way."""
     csf = pd.read_csv(FOLDER / "alzheimer_csf.csv").drop(columns=["age", "male", "Genotype"])
-    proteins = proteomics().rename(columns={"id": "subject", "_clinical AD diagnosis": "Class"})
+    # Two tables are paired by their ids, so the halves of this one need some.
+    proteins = proteomics().rename(columns={"_clinical AD diagnosis": "Class"}).copy()
+    proteins = proteins.reset_index(names="subject")
     core = [name for name in proteins if "tau [" in name or name.startswith("_Abeta")]
     proteins = proteins[[name for name in proteins if name in core or not name.startswith("_")]]
     cohorts = {
@@ -81,7 +85,3 @@ def two_modalities() -> dict[str, Modalities]:
                 main, auxiliary, subject="subject", label="Class", positive=positive
             )
     return found
-
-
-def _ids(count: int) -> pd.Series:
-    return pd.Series(range(count), name="id")

@@ -32,7 +32,9 @@ def test_proposed_roles_give_scikit_learns_result(
     roles = propose_roles(read_table(FOLDER / file))
     assert (roles.subject, roles.label) == (subject, label)
     cohort = load_cohort(
-        FOLDER / file, **roles.model_dump(exclude={"no_diagnosis"}) | {"positive": positive}
+        FOLDER / file,
+        **roles.model_dump(include={"subject", "label", "covariates", "site", "exclude"})
+        | {"positive": positive},
     )
     assert (cohort.subject.nunique(), cohort.markers.shape[1]) == (subjects, markers)
     assert "UPDRS" not in cohort.markers
@@ -41,14 +43,15 @@ def test_proposed_roles_give_scikit_learns_result(
     table = pd.read_csv(FOLDER / file)
     x, y = table[cohort.markers.columns], table[label] == positive
     model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8, max_iter=10_000))
-    model.fit(x.drop(found.row), y.drop(found.row))
+    trained = cohort.label.index.drop(found.row)
+    model.fit(x.loc[trained], y[trained])
     expected = model.predict_proba(x.loc[found.row])[:, 1]
     assert found.probability.to_numpy() == pytest.approx(expected, abs=2e-3)
 
 
 def test_combat_agrees_with_neurocombat_on_four_real_sites():
     table = public.proteomics().dropna(subset=SITE)
-    x = np.log2(table.loc[:, ~table.columns.str.startswith("_")].drop(columns="id").dropna(axis=1))
+    x = np.log2(table.loc[:, ~table.columns.str.startswith("_")].dropna(axis=1))
     covariates = table[["_age at CSF collection", "_gender"]].set_axis(["age", "sex"], axis=1)
     assert (table[SITE].nunique(), x.shape[1] > 300) == (4, True)
     found = Harmonizer("combat").fit_transform(x, covariates=covariates, sites=table[SITE])

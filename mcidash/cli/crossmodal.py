@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from mcidash.cli import shared
+from mcidash.cli.roles import Given, takes_roles
 from mcidash.cli.shared import flag
-from mcidash.errors import InputError
 
 
+@takes_roles
 def crossmodal(
     table: shared.Table,
     auxiliary: Annotated[
@@ -18,14 +19,8 @@ def crossmodal(
             help="A second table, or FreeSurfer output or connectomes: files, folders or zips."
         ),
     ],
-    subject: shared.Subject,
-    label: shared.Label,
-    positive: shared.Positive,
+    roles: Given,
     out: shared.Out,
-    covariates: shared.Covariates = None,
-    site: shared.Site = None,
-    exclude: shared.Exclude = None,
-    keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     subjects_sheet: shared.SubjectsSheet = None,
@@ -52,13 +47,9 @@ def crossmodal(
     from mcidash.crossmodal.settings import plan
     from mcidash.figures.performance import metrics_table
     from mcidash.store.origin import InputFile
-    from mcidash.store.output import crossmodal_into, output_files
+    from mcidash.store.output import check_folder, crossmodal_into
 
-    outputs = [out / name for name in output_files(out, crossmodal=True)]
-    shared.spare_inputs(outputs, [table, subjects, *auxiliary])
-    if any(out.resolve().is_relative_to(path.resolve()) for path in auxiliary):
-        raise InputError(f'"{out}" lies within the auxiliary input, and would be read with it.')
-    roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
+    check_folder(out, [table, subjects, *auxiliary], crossmodal=True)
     modalities = load_modalities(
         table,
         auxiliary,

@@ -6,23 +6,18 @@ import typer
 
 from mcidash.classify import CLASSIFIERS
 from mcidash.cli import shared
+from mcidash.cli.roles import Given, takes_roles
 from mcidash.cli.shared import flag
-from mcidash.errors import InputError
 
 
+@takes_roles
 def evaluate(
     table: shared.Table,
-    subject: shared.Subject,
+    roles: Given,
     out: shared.Out,
-    label: Annotated[str | None, flag("Column of diagnoses.", "COL")] = None,
-    positive: Annotated[str | None, flag("The diagnosis that means impaired.", "VALUE")] = None,
     no_diagnosis: Annotated[
-        bool, typer.Option("--no-diagnosis", help="In their place: only compare harmonizers.")
+        bool, typer.Option("--no-diagnosis", help="With no --label: only compare harmonizers.")
     ] = False,
-    covariates: shared.Covariates = None,
-    site: shared.Site = None,
-    exclude: shared.Exclude = None,
-    keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     subjects_sheet: shared.SubjectsSheet = None,
@@ -56,14 +51,9 @@ def evaluate(
     from mcidash.figures.comparisons import against_chance, comparisons_in_brief
     from mcidash.figures.performance import metrics_table, pooling_note
     from mcidash.figures.scorecard import verdict
-    from mcidash.store.output import evaluate_into, output_files
+    from mcidash.store.output import check_folder, evaluate_into
 
-    if (label is None, positive is None) != (no_diagnosis, no_diagnosis):
-        raise InputError("Give either --label and --positive, or --no-diagnosis.")
-    shared.spare_inputs(
-        [out / name for name in output_files(out, crossmodal=False)], [table, subjects]
-    )
-    roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
+    check_folder(out, [table, subjects], crossmodal=False)
     cohort = load_cohort(
         table, **roles, subjects=shared.people(subjects, subjects_sheet), sheet=sheet
     )

@@ -8,15 +8,15 @@ import typer
 
 from mcidash.classify import CLASSIFIERS
 from mcidash.cli import shared
+from mcidash.cli.roles import Given, takes_roles
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
 
 
+@takes_roles
 def fit(
     table: shared.Table,
-    subject: shared.Subject,
-    label: shared.Label,
-    positive: shared.Positive,
+    roles: Given,
     out: Annotated[Path, flag("The model file.", "MODEL")],
     more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="FILES")] = None,
     harmonizer: Annotated[str | None, flag(f"One of {shared.HARMONIZER_NAMES}.", "NAME")] = None,
@@ -29,10 +29,6 @@ def fit(
             "NAME",
         ),
     ] = None,
-    covariates: shared.Covariates = None,
-    site: shared.Site = None,
-    exclude: shared.Exclude = None,
-    keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     auxiliary: Annotated[
@@ -44,26 +40,22 @@ def fit(
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
     option: shared.Options = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace MODEL even if it is not a model.")
-    ] = False,
+    overwrite: shared.Replace = False,
 ) -> None:
     """Fit one pipeline on the whole cohort, and save it to score new subjects with."""
     from mcidash.cohort.build import load_cohort
     from mcidash.cohort.pairing import load_modalities
     from mcidash.model import training
+    from mcidash.store.guard import check_output
     from mcidash.store.model_file import is_model, save_model
 
     if not auxiliary and (more or auxiliary_subject or auxiliary_label or auxiliary_sheet):
         raise InputError("Give one marker table, and any second table after --auxiliary.")
     second = [*(auxiliary or ()), *(more or ())]  # an option takes only the first of its FILES
-    shared.spare_inputs([out], [table, subjects, *second])
-    if any(out.resolve().is_relative_to(path.resolve()) for path in second):
-        raise InputError(f'"{out}" lies within the auxiliary input. Choose another --out.')
-    if out.exists() and out.stat().st_size and not overwrite and not is_model(out):
-        raise InputError(f'"{out}" exists and is not a model. Choose another, or pass --overwrite.')
-    given = shared.roles(subject, label, positive, covariates, site, exclude, keep)
-    given |= {"subjects": subjects, "sheet": sheet}
+    check_output(
+        out, [table, subjects, *second], ours=is_model, kind="a model", overwrite=overwrite
+    )
+    given: Given = roles | {"subjects": subjects, "sheet": sheet}
     data = (
         load_modalities(
             table,
@@ -83,8 +75,8 @@ def fit(
             harmonizer,
             classifier,
             pipeline=pipeline,
-            subject=subject,
-            label=label,
+            subject=roles["subject"],
+            label=roles["label"],
             seed=seed,
             device=device,
             options=shared.method_options(option),

@@ -1,66 +1,69 @@
 """`mcidash harmonize`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from mcidash.cli import shared
+from mcidash.cli.roles import Given, takes_roles
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
 from mcidash.harmonize import HARMONIZERS
 
 
+@takes_roles
 def harmonize(
     table: shared.Table,
-    subject: shared.Subject,
-    label: shared.Label,
-    positive: shared.Positive,
+    roles: Given,
     harmonizer: Annotated[str, flag(f"One of {shared.HARMONIZER_NAMES}.", "NAME")],
     out: Annotated[Path, flag("The harmonized table.", "FILE.csv")],
     apply: Annotated[
         Path | None, flag("Fit on TABLE, and harmonize this one instead.", "NEW_TABLE")
     ] = None,
-    covariates: shared.Covariates = None,
-    site: shared.Site = None,
-    exclude: shared.Exclude = None,
-    keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
     option: shared.Options = None,
+    overwrite: shared.Replace = False,
 ) -> None:
     """Write a table with its markers harmonized, in their own units."""
     from mcidash.cohort.build import build_cohort
     from mcidash.cohort.export import csv_bytes
     from mcidash.cohort.read import read_table
-    from mcidash.cohort.roles import Roles
+    from mcidash.cohort.roles import roles_from
     from mcidash.cohort.tables import Tables
     from mcidash.harmonize.estimator import Harmonizer
-    from mcidash.harmonize.table import harmonize_table
+    from mcidash.harmonize.table import harmonize_table, is_harmonized
+    from mcidash.store.guard import check_output
     from mcidash.writing import write_atomically
 
-    shared.spare_inputs([out], [table, subjects, apply])
-    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
-        raise InputError("The harmonized table is written as CSV. End --out with .csv.")
+    check_output(
+        out,
+        [table, subjects, apply],
+        ours=is_harmonized,
+        kind="a harmonized table",
+        overwrite=overwrite,
+    )
+    shared.check_csv(out)
     options = shared.method_options(option)
     method = HARMONIZERS[harmonizer].name
     if set(options) - {method}:
         raise InputError(f'Only options of "{harmonizer}" apply here.')
     main, people = read_table(table, sheet), read_table(subjects) if subjects else None
-    roles = Roles(
-        **shared.roles(subject, label, positive, covariates, site, exclude, keep),
-    )
-    cohort, _ = build_cohort(main, people, roles)
-    new = read_table(apply) if apply else main
-    complete = apply and {*roles.covariates, site or subject} <= set(new)
-    target = Tables(new, None if complete else people, subject)
+    # One harmonizer may follow another, since nothing is scored here.
+    chosen = roles_from(**roles).but(allow=(*roles["allow"], "harmonized"))
+    cohort, _ = build_cohort(main, people, chosen)
+    source = target = Tables(main, people, chosen.subject, chosen.subject_pattern)
+    if apply:
+        new = read_table(apply)
+        complete = {*chosen.covariates, *filter(None, [chosen.site])} <= set(new)
+        target = replace(source, main=new, subjects=None if complete else people)
     estimator = Harmonizer(harmonizer, options=options.get(method), seed=seed, device=device)
-    shared.tell(cohort.notes)
+    shared.tell([*cohort.notes, *(target.pattern_notes() if apply else ())])
     with shared.progress_bars() as report:
         report("Harmonizing", 0, 1)
-        harmonized, notes = harmonize_table(
-            estimator, cohort, Tables(main, people, subject), target
-        )
+        harmonized, notes = harmonize_table(estimator, cohort, source, target)
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, csv_bytes(harmonized))
         report("Harmonizing", 1, 1)

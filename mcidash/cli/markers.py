@@ -51,8 +51,7 @@ def markers(
     from mcidash.transcripts import extraction, roster
     from mcidash.writing import write_atomically
 
-    shared.spare_inputs([out], [*transcripts, speakers, dictionary, *(join or ())])
-    _check_outputs(out, texts, overwrite)
+    _check_outputs(out, texts, [*transcripts, speakers, dictionary, *(join or ())], overwrite)
     rules = extraction.rules_from(participant or (), everyone, subject_from)
     with shared.progress_bars() as report:
         recipe = None if preview else extraction.recipe_of(models, dictionary, report)
@@ -77,10 +76,15 @@ def markers(
     print(f"{len(rows):,} conversation(s) of {rows.subject.nunique():,} subject(s). Wrote {out}")
 
 
-def _check_outputs(out: Path, texts: Path | None, overwrite: bool) -> None:
+def _check_outputs(
+    out: Path, texts: Path | None, inputs: list[Path | None], overwrite: bool
+) -> None:
     """An earlier table of markers may be replaced. A transcript or a corrected preview may not."""
+    from mcidash.store.guard import check_output, header_has
+
     if out.suffix.lower() != ".csv":
         raise InputError("The table is written as CSV. End --out with .csv.")
-    shared.spare_others(out, b",made_with", overwrite)
+    files = [path for path in inputs if path and path.is_file()]  # it may lie among transcripts
+    check_output(out, files, ours=header_has(b",made_with"), overwrite=overwrite)
     if texts and texts.exists() and any(texts.iterdir()):
         raise InputError(f'"{texts}" is not empty. Name a new folder for --texts.')

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mcidash.cli import shared
+from mcidash.cli import roles, shared
 from mcidash.cli.shared import flag
 from mcidash.errors import InputError
 from mcidash.readable import NOT_DIAGNOSIS
@@ -20,6 +20,8 @@ def predict(
     subject: Annotated[
         str | None, flag("Column of ids, if not named as in training.", "COL")
     ] = None,
+    subject_pattern: roles.Pattern = None,
+    one_row_each: roles.OneRowEach = False,
     label: Annotated[str | None, flag("Column of diagnoses, likewise.", "COL")] = None,
     positive: Annotated[str | None, flag("The impaired diagnosis, likewise.", "VALUE")] = None,
     subjects: shared.Subjects = None,
@@ -35,21 +37,23 @@ def predict(
     """Score new subjects with a saved model, and validate it if they have diagnoses."""
     from mcidash.cohort.export import csv_bytes
     from mcidash.figures.predictions import flag_summary, validation_heading, validation_table
+    from mcidash.store.guard import check_output, header_has
     from mcidash.store.model_file import load_model
     from mcidash.writing import write_atomically
 
-    outputs = [out, *filter(None, [validation])]
-    shared.spare_inputs(outputs, [model, new_table, subjects])
     if validation and validation.resolve() == out.resolve():
         raise InputError("Give --out and --validation different files.")
-    for path in outputs:
-        if path.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
-            raise InputError(f'"{path}" would be written as CSV. End it with .csv.')
-        shared.spare_others(path, _HEADERS[path is validation], overwrite)
+    for path, header in zip((out, validation), _HEADERS, strict=True):
+        if path:
+            inputs = model, new_table, subjects
+            check_output(path, inputs, ours=header_has(header), overwrite=overwrite)
+            shared.check_csv(path)
     loaded = load_model(model)
     found = loaded.predict(
         new_table,
         subject=subject,
+        subject_pattern=subject_pattern,
+        one_row_each=one_row_each,
         label=label,
         positive=positive,
         subjects=subjects,

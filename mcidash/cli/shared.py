@@ -10,7 +10,7 @@ import typer
 
 from mcidash.errors import InputError
 from mcidash.harmonize import HARMONIZERS
-from mcidash.steps import OptionValue, names_in
+from mcidash.steps import OptionValue
 
 if TYPE_CHECKING:
     from mcidash.evaluate.parallel import Report
@@ -22,13 +22,6 @@ def flag(text: str, metavar: str | None = None) -> typer.models.OptionInfo:
 
 
 Table = Annotated[Path, typer.Argument(help="Marker table: CSV, TSV, Excel or Parquet.")]
-Subject = Annotated[str, flag("Column of subject ids.", "COL")]
-Label = Annotated[str, flag("Column of diagnoses.", "COL")]
-Positive = Annotated[str, flag("The diagnosis that means impaired.", "VALUE")]
-Covariates = Annotated[list[str] | None, flag("Columns such as age and sex.", "a,b")]
-Site = Annotated[str | None, flag("Column of sites or scanners.", "COL")]
-Exclude = Annotated[list[str] | None, flag("Columns that are not markers.", "a,b")]
-Keep = Annotated[list[str] | None, flag("Markers to use even if they look suspect.", "a,b")]
 Subjects = Annotated[Path | None, flag("Separate table of labels and demographics.", "TABLE")]
 Sheet = Annotated[str | None, flag("The marker table's sheet, in a workbook.", "NAME")]
 SubjectsSheet = Annotated[str | None, flag("That of the table of subjects.", "NAME")]
@@ -42,21 +35,6 @@ Replace = Annotated[bool, typer.Option("--overwrite", help="Replace any file at 
 HARMONIZER_NAMES = ", ".join([*HARMONIZERS, "deep:COVARIATE"])
 
 
-def roles(
-    subject: str,
-    label: str | None,
-    positive: str | None,
-    covariates: list[str] | None,
-    site: str | None,
-    exclude: list[str] | None,
-    keep: list[str] | None,
-) -> dict[str, Any]:
-    """The role options, as the keyword arguments of the Python API."""
-    lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
-    single = {"subject": subject, "label": label, "positive": positive, "site": site}
-    return {**single, **{role: names_in(*given or ()) for role, given in lists.items()}}
-
-
 def origin(
     table: Path,
     sheet: str | None,
@@ -64,11 +42,11 @@ def origin(
     its_sheet: str | None,
     roles: dict[str, Any],
 ) -> "Origin":
-    from mcidash.cohort.roles import Roles
+    from mcidash.cohort.roles import roles_from
     from mcidash.store.origin import InputFile, Origin
 
     people = InputFile.at(subjects, its_sheet) if subjects else None
-    return Origin(table=InputFile.at(table, sheet), roles=Roles(**roles), subjects=people)
+    return Origin(table=InputFile.at(table, sheet), roles=roles_from(**roles), subjects=people)
 
 
 def people(subjects: Path | None, sheet: str | None) -> Any:
@@ -90,20 +68,9 @@ def method_options(given: list[str] | None) -> dict[str, dict[str, OptionValue]]
     return options
 
 
-def spare_inputs(outputs: Sequence[Path], inputs: Sequence[Path | None]) -> None:
-    for out in filter(Path.exists, outputs):
-        if out.is_dir():
-            raise InputError(f'"{out}" is a folder. Choose another --out.')
-        if any(path and path.exists() and out.samefile(path) for path in inputs):
-            raise InputError(f'"{out}" is an input, and would be lost. Choose another --out.')
-
-
-def spare_others(out: Path, ours: bytes, overwrite: bool) -> None:
-    """A table is replaced unasked only if its header has what this command writes."""
-    if out.is_file() and not overwrite:
-        with out.open("rb") as file:
-            if (header := file.readline(2**20)) and ours not in header:
-                raise InputError(f'"{out}" exists. Choose another name, or pass --overwrite.')
+def check_csv(out: Path) -> None:
+    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv"):
+        raise InputError(f'"{out}" would be written as CSV. End it with .csv.')
 
 
 def tell(notes: Sequence[str]) -> None:

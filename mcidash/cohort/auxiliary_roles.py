@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 import pandas as pd
 from pydantic import BaseModel
 
+from mcidash.cohort import names
 from mcidash.cohort.imaging import Auxiliary
-from mcidash.cohort.roles import Roles, levels, named_as_diagnoses, propose_roles
-from mcidash.cohort.tables import all_columns
-from mcidash.cohort.values import as_text, id_key, match_key
+from mcidash.cohort.roles import Roles, levels
+from mcidash.cohort.tables import Tables, all_columns, id_columns, id_keys
+from mcidash.cohort.values import match_key
 from mcidash.errors import InputError, listing
 
 
@@ -29,7 +30,7 @@ def propose_auxiliary_roles(
     subject = auxiliary.subject
     if subject is None and roles.subject is not None:
         with suppress(InputError):
-            ids = as_text(main[roles.subject]).dropna()
+            ids = Tables(main, None, roles.subject, roles.subject_pattern).ids
             subject = id_column(auxiliary.table, roles.subject, ids)
     label = roles.label and label_column(auxiliary.table, roles.label, main, subjects)
     return AuxiliaryRoles(subject=subject, label=label)
@@ -47,16 +48,16 @@ def label_column(
     if name not in all_columns(main, subjects):
         return None
     words = {match_key(value) for value in levels(name, main, subjects)}
-    for column in named_as_diagnoses(auxiliary):
+    for column in names.named(auxiliary, names.LABEL):
         own = {match_key(value) for value in levels(column, auxiliary, None)}
         if own >= words and not any(word.isdigit() for word in own):
             return column
     return None
 
 
-def same_names(table: pd.DataFrame, names: Iterable[str]) -> list[str]:
+def same_names(table: pd.DataFrame, wanted: Iterable[str]) -> list[str]:
     """The table's columns with one of these names, in any case."""
-    folded = {name.casefold() for name in names}
+    folded = {name.casefold() for name in wanted}
     return [column for column in table if column.casefold() in folded]
 
 
@@ -67,12 +68,9 @@ def id_column(auxiliary: pd.DataFrame, name: str, ids: pd.Series) -> str:
     """
     if name in auxiliary:
         return name
-    wanted, found = {id_key(text) for text in ids.unique()}, []
-    for column, cells in auxiliary.items():
-        if not wanted.isdisjoint(map(id_key, as_text(cells).dropna().unique())):
-            found.append(column)
-    named = propose_roles(auxiliary).subject
-    if named and (named in found or not found):
+    wanted, named = id_keys(ids), names.subject_column(auxiliary)
+    found = id_columns(auxiliary, wanted)
+    if named and found in ([named], []):
         return named
     if len(found) != 1 or all(key.isdigit() for key in wanted):
         cause = f"{listing(found)} could be" if found else "No column seems to be"

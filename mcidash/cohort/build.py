@@ -2,48 +2,65 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from mcidash.cohort import diagnosis, leaks
 from mcidash.cohort.balance import balance_notes
-from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort, is_simulated
-from mcidash.cohort.leaks import check_covariate, check_not_recordings
+from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
+from mcidash.cohort.copies import without_copies
 from mcidash.cohort.provenance import MADE_WITH, made_with
 from mcidash.cohort.read import read_table, tidy
 from mcidash.cohort.roles import Roles, roles_from
-from mcidash.cohort.screen import constant_within_subjects, screen, screen_auxiliary
+from mcidash.cohort.screen import BySubject, screen
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.tasks import one_sided
-from mcidash.cohort.values import as_numbers, is_numeric, match_key
+from mcidash.cohort.values import as_numbers, is_numeric
 from mcidash.errors import InputError, listing
 from mcidash.markers.catalog import ROW_COLUMNS
 
 MIN_SUBJECTS_PER_CLASS = 4
 FEWEST_UNDIAGNOSED = 6  # so that two are held out, to be told apart
-UNDIAGNOSED = "Left out for want of a diagnosis"  # the report reads the count that follows
+# The report reads the counts that follow these.
+UNDIAGNOSED = "Left out for want of a diagnosis"
+OTHER_DIAGNOSIS = "Left out for another diagnosis"
+SUBJECTS_LOST = "Left with no rows"
 
 
 def load_cohort(
     table: str | Path | pd.DataFrame,
     *,
-    subject: str,
+    subject: str | None,
     label: str | None,
     positive: object = None,
+    negative: object = (),
     covariates: Sequence[str] = (),
     site: str | None = None,
     exclude: Sequence[str] = (),
     keep: Sequence[str] = (),
+    subject_pattern: str | None = None,
+    if_changed: str | None = None,
+    visit: str | None = None,
+    allow: Sequence[str] = (),
     subjects: str | Path | pd.DataFrame | None = None,
     sheet: str | None = None,
 ) -> Cohort:
     """Read and check a marker table, given as a file or a DataFrame.
 
-    `positive` is the value of `label` that means impaired. `subjects` is an optional table of
-    labels and demographics. Read `notes` on the result for what was left out. With no
-    `label`, the cohort serves only to compare harmonizers.
+    `positive` is the value of `label` that means impaired, or a list to merge. With more than two
+    diagnoses, `negative` is the unimpaired one, and the rest are left out. `subjects` is an
+    optional table of labels and demographics. Read `notes` on the result for what was left out.
+    With no `subject`, each row is one. With no `label`, the cohort only compares harmonizers.
     """
-    roles = roles_from(subject, label, positive, covariates, site, exclude, keep)
+    roles = roles_from(
+        subject, label, positive, negative=negative, covariates=covariates, site=site,
+        exclude=exclude, keep=keep, subject_pattern=subject_pattern, if_changed=if_changed,
+        visit=visit, allow=allow,
+    )  # fmt: skip
     people = None if subjects is None else as_table(subjects)
     return build_cohort(as_table(table, sheet), people, roles)[0]
 
@@ -53,102 +70,165 @@ def as_table(source: str | Path | pd.DataFrame, sheet: str | None = None) -> pd.
 
 
 def build_cohort(
-    main: pd.DataFrame, subjects: pd.DataFrame | None, roles: Roles, *, auxiliary: bool = False
+    main: pd.DataFrame,
+    subjects: pd.DataFrame | None,
+    roles: Roles,
+    *,
+    paired: Literal["main", "auxiliary"] | None = None,
 ) -> tuple[Cohort, dict[str, str]]:
     """The cohort, and the numeric columns that screening objects to, with the reasons.
 
-    An `auxiliary` table is expected to have one row for each subject, and is screened as such.
+    A `paired` table comes with both classes named, since it may lack some of their diagnoses. An
+    auxiliary one is expected to have one row for each subject, and is screened as such.
     """
-    if roles.subject is None or not (roles.no_diagnosis or (roles.label and roles.positive)):
-        raise InputError("Name the subject column, the diagnosis column and the impaired value.")
-    if twice := [name for name, count in Counter(roles.assigned).items() if count > 1]:
-        raise InputError(f"Column {listing(twice[:1])} has two roles. Give it one.")
-    tables = Tables(main, subjects, roles.subject)
-    tables.require([*roles.assigned, *roles.exclude, *roles.keep])
-
-    notes = []
-    diagnosis = diagnoses(tables, roles.label) if roles.label else pd.Series("", main.index)
-    known = diagnosis.notna()
-    if not known.all():
-        ids = tables.ids[~known].unique()
-        notes.append(f"{UNDIAGNOSED}: {len(ids)} subject(s), {listing(ids)}.")
-    lopsided, note = one_sided(main, tables.ids, diagnosis)
-    known, notes = known & ~lopsided, [*notes, *filter(None, [note])]
-    subject = tables.ids[known].rename("subject")
-    positive = negative = ""
+    auxiliary = paired == "auxiliary"
+    tables, notes = _tables(main, subjects, roles), list[str]()
+    label, changed = pd.Series(0, main.index), pd.Series(False, main.index)
     if roles.label:
-        positive, negative = _classes(diagnosis[known], subject, roles.label, str(roles.positive))
-    elif subject.nunique() < FEWEST_UNDIAGNOSED:
-        raise InputError(f"Comparing harmonizers needs at least {FEWEST_UNDIAGNOSED} subjects.")
-    label = (diagnosis[known] != negative).astype("int64").rename("label")
-    check_not_recordings(subject, label, roles.subject)
-    if subject.nunique() > 0.9 * len(subject) and not auxiliary:
-        notes.append(
-            f'"{roles.subject}" makes about one subject of each row. If people have several rows, '
-            "choose the column that names the person, or every score will be too high."
-        )
+        given = tables.column(roles.label, categorical=True)
+        if not paired:
+            roles = diagnosis.with_classes(roles, given.dropna().unique().tolist())
+        if not auxiliary:
+            notes += diagnosis.check_direction(roles)
+        label, changed = _labels(tables, given, roles, notes)
+    subject, label = tables.ids[label.index].rename("subject"), label.rename("label")
+    _check_enough(subject, label, roles, notes)
+    notes += leaks.check_subjects(tables, label, roles)
+    notes += _subject_notes(tables, subject, roles, auxiliary)
 
-    describing = ROW_COLUMNS if MADE_WITH in main else ()  # in a table made from transcripts
-    free = [name for name in main if name not in (*roles.assigned, *roles.exclude, *describing)]
-    rows = main.loc[known, free]
-    numeric = [name for name in free if is_numeric(rows[name])]
-    if text := [name for name in free if name not in numeric]:
-        notes.append(f"Not used as markers, because they hold text: {listing(text)}.")
-    markers = pd.DataFrame({name: as_numbers(rows[name]) for name in numeric}, index=rows.index)
-    objections = (screen_auxiliary if auxiliary else screen)(markers, subject, label)
-    set_aside = [name for name in objections if name not in roles.keep]
-    for reason in dict.fromkeys(objections[name] for name in set_aside):
-        names = [name for name in set_aside if objections[name] == reason]
-        notes.append(f"Set aside {listing(names)}: {reason}.")
-    markers = markers.drop(columns=set_aside)
+    markers = _numeric_columns(
+        main if len(label) == len(main) else main.loc[label.index], roles, notes
+    )
+    # A column that copies a changing diagnosis shows itself among the subjects whose did not.
+    steady = label.mask(changed[label.index] & (roles.if_changed == "ever"), -1)
+    spans = BySubject.of(markers, subject, steady)
+    objections = screen(markers, spans, auxiliary=auxiliary)
+    set_aside = {name: why for name, why in objections.items() if name not in roles.keep}
+    for reason in dict.fromkeys(set_aside.values()):
+        notes.append(
+            f"Set aside {listing(n for n in set_aside if set_aside[n] == reason)}: {reason}."
+        )
+    notes += [
+        f'Used as markers by choice: "{name}", though {why}.'
+        for name, why in objections.items()
+        if name in roles.keep
+    ]
+    fixed = [name for name in markers.columns[spans.constant] if name not in objections]
+    markers = markers.drop(columns=list(set_aside))
     if markers.columns.empty:
         raise InputError(" ".join(["No numeric column is left to use as a marker.", *notes]))
-    fixed = markers.columns[constant_within_subjects(markers, subject)]
-    if len(fixed) and subject.duplicated().any():
+    if fixed and len(spans.ids) < len(subject):
         notes.append(f"Used as markers, though they never vary within a subject: {listing(fixed)}.")
+    notes += leaks.check_not_harmonized(markers, roles)
 
-    attributes = tables.attributes(roles.covariates, roles.site)[known]
-    for name in roles.covariates:
-        check_covariate(attributes[name], subject, label)
-    notes += balance_notes(subject, label, attributes.get(roles.site))
-    if is_simulated(subject):
-        notes.insert(0, SIMULATED_NOTE)
-    described = roles.site, positive, negative, tuple(notes), made_with(main[known])
-    return Cohort(markers, subject, label, attributes, *described), objections
+    attributes = tables.attributes(roles.covariates, roles.site).loc[label.index]
+    notes += leaks.check_attributes(attributes, subject, steady, roles)
+    positive, negative = (
+        diagnosis.class_name(side) if roles.label else ""
+        for side in (roles.impaired, roles.negative)
+    )
+    way = made_with(main.filter([MADE_WITH]).loc[label.index])
+    cohort = Cohort(
+        markers, subject, label, attributes, roles.site, positive, negative, (), way, roles
+    )
+    cohort, said = without_copies(cohort, roles)
+    notes += said
+    if len(cohort.subject) < len(subject):
+        notes += _lost(subject, cohort.subject, SUBJECTS_LOST)
+        _check_enough(cohort.subject, cohort.label, roles, said)
+    notes += balance_notes(cohort.subject, cohort.label, cohort.attributes.get(roles.site))
+    return replace(cohort, notes=(*[SIMULATED_NOTE] * cohort.simulated, *notes)), objections
 
 
 def diagnoses(tables: Tables, name: str) -> pd.Series:
-    by_subject = tables.column(name, categorical=True).groupby(tables.ids)
-    counts = by_subject.nunique()
-    if len(torn := counts.index[counts > 1]):
-        values = by_subject.get_group(torn[0]).dropna().unique()
-        others = f" So do {len(torn) - 1} other subject(s)." if len(torn) > 1 else ""
-        raise InputError(
-            f'Subject "{torn[0]}" has more than one diagnosis in column "{name}": '
-            f"{listing(values)}.{others} Each subject needs exactly one."
-        )
-    return by_subject.transform("first")
+    """Each row's diagnosis, where no subject may have two."""
+    return diagnosis.settle(tables, tables.column(name, categorical=True).rename(name), Roles())[0]
 
 
-def _classes(diagnosis: pd.Series, subject: pd.Series, name: str, wanted: str) -> tuple[str, str]:
-    """The impaired and the unimpaired value, as the table spells them."""
-    sizes = subject.groupby(diagnosis).nunique()
-    if len(sizes) < 2:
-        held = f"only one class, {listing(sizes.index)}" if len(sizes) else "no diagnosis"
-        raise InputError(f'Column "{name}" holds {held}. Detection needs subjects of two classes.')
-    if len(sizes) > 2:
+def _tables(main: pd.DataFrame, subjects: pd.DataFrame | None, roles: Roles) -> Tables:
+    if not (roles.subject or roles.one_row_each) or not (
+        roles.no_diagnosis or (roles.label and roles.positive)
+    ):
+        raise InputError("Name the subject column, the diagnosis column and the impaired value.")
+    if twice := [name for name, count in Counter(roles.assigned).items() if count > 1]:
+        raise InputError(f"Column {listing(twice[:1])} has two roles. Give it one.")
+    tables = Tables(main, subjects, roles.subject, roles.subject_pattern)
+    tables.require([*roles.assigned, *roles.exclude, *roles.keep, *filter(None, [roles.visit])])
+    if roles.subject_pattern not in (None, "ID") and tables.ids.equals(tables.written):
         raise InputError(
-            f'Column "{name}" holds {len(sizes)} diagnoses: {listing(sizes.index)}. '
-            "Keep or merge them into two."
+            f'No subject id fits the pattern "{roles.subject_pattern}". They look like '
+            f"{listing(tables.ids.unique()[:3])}."
         )
-    negative, positive = sorted(
-        sizes.index, key=lambda value: match_key(value) == match_key(wanted)
-    )
-    if match_key(positive) != match_key(wanted):
-        raise InputError(f'Column "{name}" has no value "{wanted}", only {listing(sizes.index)}.')
-    if sizes.min() < MIN_SUBJECTS_PER_CLASS:
-        raise InputError(
-            f'Too few subjects: {sizes.min()} with "{sizes.idxmin()}" in column "{name}". '
+    return tables
+
+
+def _labels(
+    tables: Tables, given: pd.Series, roles: Roles, notes: list[str]
+) -> tuple[pd.Series, pd.Series]:
+    """The label of each row that is used, and which of all rows are of subjects whose changed."""
+    settled, changed = diagnosis.settle(tables, given.rename(roles.label), roles)
+    ids, classes = tables.ids, [*map(diagnosis.class_name, (roles.negative, roles.impaired))]
+    used = settled.isin(classes)
+    notes += _lost(ids, ids[settled.notna() | changed], UNDIAGNOSED)
+    if (other := settled.notna() & ~used & ~changed).any():
+        counts = ids[other].groupby(settled).nunique().sort_values(ascending=False, kind="stable")
+        notes.append(f"{OTHER_DIAGNOSIS}: {counts.sum()} subject(s), with {listing(counts.index)}.")
+    if changed.any():
+        note = diagnosis.changed_note(ids[changed], roles)
+        notes.append(f"{note} It leaves out {(changed & ~used).sum():,} row(s).")
+    lopsided, note = one_sided(tables.main, ids, settled.where(used))
+    notes += filter(None, [note])
+    kept = used & ~lopsided
+    notes += _lost(ids[used | changed], ids[kept], SUBJECTS_LOST)
+    return (settled[kept] == classes[1]).astype("int64"), changed
+
+
+def _lost(before: pd.Series, after: pd.Series, heading: str) -> list[str]:
+    ids = before[~before.isin(after.unique())].unique() if len(after) < len(before) else []
+    return [f"{heading}: {len(ids)} subject(s), {listing(ids)}."] if len(ids) else []
+
+
+def _check_enough(subject: pd.Series, label: pd.Series, roles: Roles, notes: list[str]) -> None:
+    sizes = np.bincount(label[~subject.duplicated()], minlength=2)
+    if not roles.label and sizes.sum() < FEWEST_UNDIAGNOSED:
+        raise InputError(f"Comparing harmonizers needs at least {FEWEST_UNDIAGNOSED} subjects.")
+    if roles.label and sizes.min() < MIN_SUBJECTS_PER_CLASS:
+        rarer = diagnosis.class_name((roles.negative, roles.impaired)[sizes.argmin()])
+        problem = (
+            f'Too few subjects: {sizes.min()} with "{rarer}" in column "{roles.label}". '
             f"Each diagnosis needs at least {MIN_SUBJECTS_PER_CLASS}."
         )
-    return positive, negative
+        raise InputError(" ".join([problem, *notes]))
+
+
+def _subject_notes(tables: Tables, subject: pd.Series, roles: Roles, auxiliary: bool) -> list[str]:
+    if roles.subject is None:
+        return ["Each row is taken as a subject. If a person has several, every score is too high."]
+    if notes := tables.pattern_notes():
+        return notes
+    if subject.nunique() > 0.9 * len(subject) and not auxiliary:
+        return [
+            f'"{roles.subject}" makes about one subject of each row. If people have several rows, '
+            "choose the column that names the person, or every score will be too high."
+        ]
+    return []
+
+
+def _numeric_columns(rows: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
+    """Of the columns that have no other role."""
+    describing = ROW_COLUMNS if MADE_WITH in rows else ()  # in a table made from transcripts
+    taken = {*roles.assigned, *roles.exclude, roles.visit, *describing}
+    x, numeric, text = np.empty(rows.shape[::-1]), list[str](), []
+    for name, column in rows.items():
+        if name in taken:
+            continue
+        try:
+            x[len(numeric)] = as_numbers(column)
+            numeric.append(name)
+        except InputError:
+            if is_numeric(column):
+                raise
+            text.append(name)
+    if text:
+        notes.append(f"Not used as markers, because they hold text: {listing(text)}.")
+    return pd.DataFrame(x[: len(numeric)].T, rows.index, numeric, copy=False)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mcidash.cohort.roles import Roles
 from mcidash.errors import InputError
 
 PLAIN_CLASSES = "Unimpaired", "Impaired"
@@ -37,6 +38,7 @@ class Cohort:
     negative: str
     notes: tuple[str, ...] = ()  # what was left out or assumed, for the user to read
     made_with: str | None = None  # how the markers came from transcripts, if the table says
+    roles: Roles | None = None  # by which it was read, so that a model can read new tables alike
 
     def take(self, rows: NDArray[np.bool_]) -> "Cohort":
         parts = ("markers", "subject", "label", "attributes")
@@ -74,7 +76,7 @@ class Cohort:
         """What to call labels 0 and 1: the cohort's own words, unless they are mere codes."""
         if not self.labelled:
             return "No diagnosis", ""
-        if re.fullmatch(r"[-\d.]+|yes|no|y|n|true|false", self.positive.casefold()):
+        if re.fullmatch(r"[-\d.]+( or [-\d.]+)*|yes|no|y|n|true|false", self.positive.casefold()):
             return PLAIN_CLASSES
         return self.negative, self.positive
 

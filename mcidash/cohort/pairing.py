@@ -21,7 +21,7 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.cohort.read import SeveralSheetsError, tidy
 from mcidash.cohort.roles import Roles, roles_from
 from mcidash.cohort.shared_diagnoses import shared_diagnoses, undiagnosed_notes
-from mcidash.cohort.tables import Tables, all_columns
+from mcidash.cohort.tables import Tables, all_columns, id_keys
 from mcidash.errors import InputError, listing
 
 
@@ -32,10 +32,15 @@ def load_modalities(
     subject: str,
     label: str,
     positive: object,
+    negative: object = (),
     covariates: Sequence[str] = (),
     site: str | None = None,
     exclude: Sequence[str] = (),
     keep: Sequence[str] = (),
+    subject_pattern: str | None = None,
+    if_changed: str | None = None,
+    visit: str | None = None,
+    allow: Sequence[str] = (),
     subjects: str | Path | pd.DataFrame | None = None,
     sheet: str | None = None,
     auxiliary_subject: str | None = None,
@@ -46,6 +51,11 @@ def load_modalities(
 
     `auxiliary` may also be FreeSurfer output or connectomes: files, folders or zips.
     """
+    roles = roles_from(
+        subject, label, positive, negative=negative, covariates=covariates, site=site,
+        exclude=exclude, keep=keep, subject_pattern=subject_pattern, if_changed=if_changed,
+        visit=visit, allow=allow,
+    )  # fmt: skip
     if isinstance(auxiliary, pd.DataFrame):
         second = Auxiliary(tidy(auxiliary), None, ())
     else:
@@ -60,7 +70,7 @@ def load_modalities(
     return pair(
         as_table(main, sheet),
         None if subjects is None else as_table(subjects),
-        roles_from(subject, label, positive, covariates, site, exclude, keep),
+        roles,
         second.table,
         AuxiliaryRoles(subject=auxiliary_subject or second.subject, label=auxiliary_label),
         second.notes,
@@ -77,43 +87,44 @@ def pair(
 ) -> tuple[Modalities, dict[str, str]]:
     """The modalities, and the auxiliary columns that screening objects to, with the reasons."""
     if roles.subject is None or roles.label is None:
-        raise InputError("Crossmodal analysis needs subjects with diagnoses.")
-    first, here = Tables(main, subjects, roles.subject), all_columns(main, subjects)
+        raise InputError("Crossmodal analysis needs subject ids and diagnoses.")
+    subject, label, here = roles.subject, roles.label, all_columns(main, subjects)
+    first = Tables(main, subjects, subject, roles.subject_pattern)
     with about_the_auxiliary_table():
         auxiliary = _named_alike(auxiliary, own, roles, first)
-    anywhere = Tables(auxiliary, pd.DataFrame(columns=here), roles.subject)
+    anywhere = Tables(auxiliary, pd.DataFrame(columns=here), subject)
     anywhere.require([*roles.assigned, *roles.exclude, *roles.keep])
-    known = shared_diagnoses(first, Tables(auxiliary, None, roles.subject), roles.label)
-    ids = first.ids, auxiliary[roles.subject]
+    roles, *labels = shared_diagnoses(first, Tables(auxiliary, None, subject), roles)
+    ids = first.ids, auxiliary[subject]
     matching.check_second_names({*ids[0], *ids[1]}, set(ids[0]) & set(ids[1]))
 
     lists = {
         role: tuple(name for name in getattr(roles, role) if name in here)
         for role in ("covariates", "exclude", "keep")
     }
-    main_roles = roles.model_copy(
-        update=lists | {"site": roles.site if roles.site in here else None}
-    )
-    cohort, _ = build_cohort(main.assign(**{roles.label: ids[0].map(known)}), subjects, main_roles)
+    main_roles = roles.but(**lists, site=roles.site if roles.site in here else None)
+    people = None if subjects is None else subjects.drop(columns=label, errors="ignore")
+    cohort, _ = build_cohort(main.assign(**{label: labels[0]}), people, main_roles, paired="main")
     cohort = _measured(cohort)
     _check_enough(cohort, ids[1])
 
     attributes = [*roles.covariates, *filter(None, [roles.site])]
-    own_roles = Roles(
-        subject=roles.subject,
-        label=roles.label,
-        positive=cohort.positive,
+    own_roles = roles.but(
+        subject_pattern=None,
+        covariates=(),
+        site=None,
+        visit=roles.visit if roles.visit in auxiliary else None,
         exclude=(*same_names(auxiliary, [*attributes, *roles.exclude, *own.exclude]),),
         keep=tuple(name for name in (*roles.keep, *own.keep) if name in auxiliary),
     )
     with about_the_auxiliary_table():
-        table = auxiliary.assign(**{roles.label: ids[1].map(known)})
-        second, objections = build_cohort(table, None, own_roles, auxiliary=True)
+        table = auxiliary.assign(**{label: labels[1]})
+        second, objections = build_cohort(table, None, own_roles, paired="auxiliary")
     second = _measured(second)
     _check_enough(cohort, second.subject)
 
     said = [f"Auxiliary table. {n}" for n in (*notes, *second.notes) if n != SIMULATED_NOTE]
-    said += undiagnosed_notes(ids[0], ids[1], known, roles.label)
+    said += undiagnosed_notes(*ids, pd.concat(ids)[pd.concat(labels).notna()], label)
     if unusable := [name for name in attributes if name not in here]:
         said.append(f"No harmonizer can use {listing(unusable)}, which the main table lacks.")
     if twice := [name for name in second.markers if name in cohort.markers]:
@@ -126,8 +137,10 @@ def _named_alike(
     auxiliary: pd.DataFrame, own: AuxiliaryRoles, roles: Roles, main: Tables
 ) -> pd.DataFrame:
     """With the main table's names for the id and diagnosis columns, and its spelling of ids."""
-    subject, label = main.subject_column, str(roles.label)
+    subject, label = str(roles.subject), str(roles.label)
     source = Tables(auxiliary, None, own.subject or id_column(auxiliary, subject, main.ids))
+    if main.pattern and id_keys(source.ids).isdisjoint(id_keys(main.ids)):
+        source = replace(source, pattern=main.pattern)  # it names recordings too
     columns = {subject: matching.respell(source.ids, main.ids.unique())}
     diagnosis = own.label or label_column(auxiliary, label, main.main, main.subjects)
     replaced = [source.subject_column, label]

@@ -10,6 +10,7 @@ from mcidash.cohort.cohort import SIMULATED_PREFIX, Cohort
 
 _ABOUT_COLUMNS = re.compile(
     r"(Auxiliary table\. )?(Set aside|Not used as markers|Used as markers)|Left out \S+ conv"
+    r"|Left out for another"
 )
 
 

@@ -1,13 +1,32 @@
-"""What each column is for, and a first guess at it."""
+"""What each column is for, the choices that a table leaves to the user, and a first guess."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel
 
+from mcidash.cohort import names
 from mcidash.cohort.tables import all_columns
-from mcidash.cohort.values import as_categories, as_text, match_key
+from mcidash.cohort.values import as_categories
+from mcidash.errors import InputError, listing
+
+# For a subject whose diagnosis changes between visits.
+RULES = {
+    "first": "Use the first diagnosis, and only the visits that have it",
+    "last": "Use the last diagnosis, and only the visits that have it",
+    "ever": "Count whoever was ever impaired as impaired, at every visit",
+    "exclude": "Leave these subjects out",
+}
+# The checks that can be overruled, each with what the user then says.
+CHECKS = {
+    "recordings": "Ids that look alike are different people",
+    "repeats": "Each row is a different person, though an id repeats",
+    "reversed": "The healthier-sounding diagnosis is the impaired one",
+    "covariate": "Use a covariate or site that tells the diagnosis",
+    "copies": "Keep identical rows of different subjects",
+    "harmonized": "Use a table that was harmonized on everyone",
+}
 
 
 class Roles(BaseModel, frozen=True):
@@ -21,6 +40,13 @@ class Roles(BaseModel, frozen=True):
     exclude: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()  # markers to use although `cohort.screen` would set them aside
     no_diagnosis: bool = False  # the user has said that there is none, which a blank does not say
+    one_row_each: bool = False  # likewise, that there is no subject column
+    subject_pattern: str | None = None  # see `cohort.recordings`
+    also_positive: tuple[str, ...] = ()  # diagnoses merged with `positive`
+    negative: tuple[str, ...] = ()  # needed only if several diagnoses are not impaired
+    if_changed: str | None = None  # of RULES
+    visit: str | None = None  # what puts visits in order; the column may have another role too
+    allow: tuple[str, ...] = ()  # of CHECKS
 
     @property
     def assigned(self) -> list[str]:
@@ -28,66 +54,83 @@ class Roles(BaseModel, frozen=True):
         names = (self.subject, self.label, *self.covariates, self.site)
         return [name for name in names if name is not None]
 
+    @property
+    def impaired(self) -> tuple[str, ...]:
+        return (self.positive, *self.also_positive) if self.positive else ()
 
-def roles_from(
-    subject: str,
-    label: str | None,
-    positive: object,
-    covariates: Sequence[str],
-    site: str | None,
-    exclude: Sequence[str],
-    keep: Sequence[str],
-) -> Roles:
+    def but(self, **changes: Any) -> "Roles":
+        """A copy, in which `impaired` can be changed like a field."""
+        if "impaired" in changes:
+            first, *others = changes.pop("impaired") or [None]
+            changes |= {"positive": first, "also_positive": tuple(others)}
+        return self.model_copy(update=changes)
+
+    def overrule(self, check: str, problem: str, advice: str) -> str:
+        """Stop, unless the user allows this. Then the problem is returned, as a note."""
+        if check not in self.allow:
+            raise ChoiceError(f"{problem} {advice}", check=check)
+        return f"Allowed by choice: {problem}"
+
+
+class ChoiceError(InputError):
+    """The user has to set a `role`, or else overrule a `check`.
+
+    `plain` is the message for a page, which offers those choices instead of naming options.
+    """
+
+    def __init__(
+        self,
+        plain: str,
+        role: str = "",
+        example: str = "",
+        offer: str = "For example",
+        check: str = "",
+    ) -> None:
+        words = [plain]
+        for lead, name, value in ((offer, role, example), ("To go on anyway", "allow", check)):
+            if value:
+                option = f"--{name.replace('_', '-')} " + (
+                    value if value.isalnum() else f'"{value}"'
+                )
+                words.append(f'{lead}: {option} (in Python, {name}="{value}").')
+        super().__init__(" ".join(words))
+        self.plain, self.role, self.example, self.offer, self.check = (
+            plain,
+            role,
+            example,
+            offer,
+            check,
+        )
+
+
+def roles_from(subject: str | None, label: str | None, positive: object, **others: Any) -> Roles:
     """From the Python API's arguments, where one name may stand for a list of one."""
-    lists = {"covariates": covariates, "exclude": exclude, "keep": keep}
-    return Roles.model_validate(
-        {"subject": subject, "label": label, "site": site, "no_diagnosis": label is None}
-        | {"positive": None if positive is None else str(positive)}
-        | {role: (names,) if isinstance(names, str) else names for role, names in lists.items()}
-    )
+    lists = ("covariates", "exclude", "keep", "negative", "allow")
+    given: dict[str, Any] = {
+        role: _texts(value) if role in lists else value for role, value in others.items()
+    }
+    roles = Roles(
+        subject=subject,
+        label=label,
+        one_row_each=subject is None,
+        no_diagnosis=label is None,
+        **given,
+    ).but(impaired=_texts(positive))
+    for kind, chosen, known in (
+        ("check", roles.allow, CHECKS),
+        ("rule", [roles.if_changed], RULES),
+    ):
+        if unknown := [name for name in chosen if name not in (None, *known)]:
+            raise InputError(
+                f"There is no {kind} {listing(unknown)}. Choose from {listing(known)}."
+            )
+    return roles
 
 
-# Model-written word lists. Each word is matched against whole words of a column's name.
-_SUBJECT = [
-    "subject", "subj", "sub", "participant", "patient", "speaker", "ptid", "rid", "id", "name",
-]  # fmt: skip
-_OF_ID = {*_SUBJECT, "no", "nr", "num", "number", "code", "study"}
-_OF_ROW = {"session", "visit", "recording", "conversation", "transcript", "file", "task", "row"}
-_LABEL = ["diagnosis", "dx", "label", "class", "status", "group", "normcog", "mci", "impaired"]
-_COVARIATE = ["age", "sex", "gender", "male", "female", "education", "educ", "edu"]
-_SITE = ["site", "centre", "center", "clinic", "scanner"]
-_BOOKKEEPING = r"(.* )?id|index|(session|visit|recording|conversation|task|trial|row)( no| num\w*)?"
-_CLINICAL = ["mmse", "moca", "cdr", "cdrsb", "adas", "faq", "npi", "gds", "updrs"]
-_IMPAIRED = {
-    "mci", "amci", "ad", "dementia", "impaired", "patient", "case", "pd", "p", "probablead",
-}  # fmt: skip
-_UNIMPAIRED = {"nl", "nc", "cn", "hc", "h", "normal", "control", "healthy", "unimpaired"}
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+(?:\d+[a-z]+)*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def _named(columns: Iterable[str], words: list[str]) -> list[str]:
-    """Columns whose name has one of the words: earlier words first, then shorter names."""
-    ranked = sorted(columns, key=lambda name: len(_words(name)))
-    return list(dict.fromkeys(name for word in words for name in ranked if word in _words(name)))
-
-
-def named_as_diagnoses(columns: Iterable[str]) -> list[str]:
-    return _named(columns, _LABEL)
-
-
-def describing(columns: Sequence[str]) -> list[str]:
-    """The columns named like demographics, bookkeeping, a diagnosis or a clinical score."""
-    telling, found = {*_LABEL, *_COVARIATE, *_SITE, *_CLINICAL}, []
-    for name in columns:
-        words = _words(name)  # a long name, such as "sex hormone binding globulin", is a marker's
-        if (telling & set(words) and len(words) <= 3) or re.fullmatch(
-            _BOOKKEEPING, " ".join(words)
-        ):
-            found.append(name)
-    return found
+def _texts(given: object) -> tuple[str, ...]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(str, given))
+    return () if given is None else (str(given),)
 
 
 def levels(name: str, main: pd.DataFrame, subjects: pd.DataFrame | None) -> list[str]:
@@ -97,49 +140,33 @@ def levels(name: str, main: pd.DataFrame, subjects: pd.DataFrame | None) -> list
 
 
 def propose_positive(values: list[str]) -> str | None:
-    """The value that reads as impaired. Codes say nothing: in some studies 1 means normal."""
-    impaired = [value for value in values if match_key(value) in _IMPAIRED]
-    others = [value for value in values if match_key(value) not in _UNIMPAIRED]
+    """Of two values, the one that reads as impaired."""
+    impaired = [value for value in values if names.reads_as_impaired(value)]
+    others = [value for value in values if names.reads_as_impaired(value) is not False]
     for candidates in (impaired, others):
         if len(values) == 2 and len(candidates) == 1:
             return candidates[0]
     return None
 
 
-def _propose_subject(main: pd.DataFrame) -> str | None:
-    """A wrong guess would split one person's rows, so markers and recording ids are ruled out."""
-    candidates = []
-    for name in _named(main, _SUBJECT):
-        words, cells = set(_words(name)), as_text(main[name])
-        measured = cells.isna().any() or cells.str.fullmatch(r"-?\d*\.\d+(e.*)?").any()
-        if words <= _OF_ID or not (measured or words & _OF_ROW):
-            candidates.append(name)
-    return min(
-        candidates,
-        key=lambda name: (not set(_words(name)) <= _OF_ID, main[name].is_unique),
-        default=None,
-    )
-
-
 def propose_roles(main: pd.DataFrame, subjects: pd.DataFrame | None = None) -> Roles:
     """Guess the roles from column names, for the user to confirm."""
-    subject = _propose_subject(main)
+    subject = names.subject_column(main)
     free = [name for name in all_columns(main, subjects) if name != subject]
-    labels = {name: levels(name, main, subjects) for name in _named(free, _LABEL)}
+    labels = {name: levels(name, main, subjects) for name in names.named(free, names.LABEL)}
     label = next((name for name, values in labels.items() if len(values) == 2), None)
     label = label or next(iter(labels), None)
     free = [name for name in free if name != label]
-    site = next(iter(_named(free, _SITE)), None)
+    site = next(iter(names.named(free, names.SITE)), None)
     covariates = [
         name
-        for name in _named(free, _COVARIATE)
-        if name != site and "acquisition" not in _words(name)  # "age of acquisition" is a marker
+        for name in names.named(free, names.COVARIATE)
+        if name != site and "acquisition" not in names.words(name)  # its age is a marker
     ]
     bookkeeping = [
         name
         for name in main
-        if name not in (subject, label, site, *covariates)
-        and re.fullmatch(_BOOKKEEPING, " ".join(_words(name)))
+        if name not in (subject, label, site, *covariates) and names.is_bookkeeping(name)
     ]
     return Roles(
         subject=subject,
@@ -161,15 +188,26 @@ def carry_over(roles: Roles, main: pd.DataFrame, subjects: pd.DataFrame | None) 
 
     label = one(roles.label, proposed.label)
     values = levels(label, main, subjects) if label else []
-    stands = label == roles.label and roles.positive in values
-    changes = {
-        "label": label,
-        "no_diagnosis": roles.no_diagnosis and label is None,
-        "positive": roles.positive if stands else propose_positive(values),
-        "site": one(roles.site, proposed.site),
-        "covariates": (
+    if label != roles.label or not roles.positive or {*roles.impaired, *roles.negative} - {*values}:
+        roles = with_label(roles, label, values)
+    return roles.but(
+        site=one(roles.site, proposed.site),
+        visit=one(roles.visit, None),
+        covariates=(
             *(name for name in roles.covariates if name in columns),
             *(name for name in proposed.covariates if name in added),
         ),
-    }
-    return roles.model_copy(update=changes)
+    )
+
+
+def with_label(roles: Roles, label: str | None, values: list[str]) -> Roles:
+    """What was chosen about another column of diagnoses does not hold for this one."""
+    return roles.but(
+        label=label,
+        no_diagnosis=roles.no_diagnosis and label is None,
+        positive=propose_positive(values),
+        also_positive=(),
+        negative=(),
+        if_changed=None,
+        allow=tuple(check for check in roles.allow if check not in ("reversed", "covariate")),
+    )

@@ -1,12 +1,15 @@
 """Harmonize a whole table, leaving every other column as it is."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.copies import row_hashes
 from mcidash.cohort.provenance import check_made_alike
+from mcidash.cohort.stamp import Stamp, bears, stamped
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers
 from mcidash.errors import InputError, listing
@@ -61,8 +64,29 @@ def harmonize_table(
     harmonized = harmonizer.transform(new, **extras(target.ids, columns))
     if method.needs_labels and new.equals(known) and target.ids.equals(source.ids):
         harmonized.loc[rows] = fitted  # cross-fitted, where the method does that
+    harmonized = _with_stamps(harmonized, new, known, target.ids)
     written = {name: harmonized.get(name, column) for name, column in target.main.items()}
     return pd.DataFrame(written), notes
+
+
+def is_harmonized(path: Path) -> bool:
+    """Whether `harmonize_table` made this CSV file."""
+    try:
+        x = pd.read_csv(path, nrows=400).select_dtypes("number").to_numpy(np.float64)
+    except ValueError:
+        return False
+    return any(bears(x, stamp) for stamp in Stamp)
+
+
+def _with_stamps(
+    harmonized: pd.DataFrame, raw: pd.DataFrame, known: pd.DataFrame, ids: pd.Series
+) -> pd.DataFrame:
+    """Subjects are known by their rows, since two tables may use one id for two people."""
+    seen = pd.Series(np.isin(row_hashes(raw.to_numpy()), row_hashes(known.to_numpy())), raw.index)
+    fitted = (seen & raw.notna().any(axis=1)).groupby(ids).transform("any").to_numpy()
+    x = harmonized.to_numpy()
+    marked = np.where(fitted[:, None], stamped(x, Stamp.FITTED), stamped(x, Stamp.NEW))
+    return harmonized.where(harmonized == raw, marked)
 
 
 def _spelled_like(fitted: pd.Series, target: Tables) -> pd.Series:

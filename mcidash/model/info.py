@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from mcidash.classify import CROSSMODAL
+from mcidash.cohort.roles import Roles
 from mcidash.evaluate.presets import Pipeline
 from mcidash.evaluate.settings import Settings
 from mcidash.readable import number
@@ -18,6 +19,7 @@ class Columns(BaseModel, frozen=True):
     covariates: dict[str, tuple[str, ...] | None]
     site: str | None
     sites: tuple[str, ...]
+    choices: Roles = Roles()  # only those on how to read subjects and diagnoses
 
 
 class ModelInfo(BaseModel, frozen=True):

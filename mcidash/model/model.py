@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mcidash.cohort import diagnosis, names
 from mcidash.cohort.build import as_table
 from mcidash.cohort.cohort import SIMULATED_NOTE, is_simulated
 from mcidash.cohort.provenance import check_made_alike
 from mcidash.cohort.roles import propose_roles
+from mcidash.cohort.stamp import Stamp, bears
 from mcidash.cohort.tables import Tables, all_columns
-from mcidash.cohort.values import id_key
+from mcidash.cohort.values import id_key, match_key
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.pipeline import SplitFit
 from mcidash.model import new_table, scoring, seen, uncertainty, unlike
@@ -25,6 +27,10 @@ from mcidash.readable import NOT_DIAGNOSIS
 from mcidash.steps import Rows
 
 SIMULATED_MODEL = "The model was fitted on simulated data, and says nothing about real people."
+_HARMONIZED = (
+    "This table was harmonized by mcidash on its own subjects, so neither its probabilities nor a "
+    "validation can be trusted. Give the model the original table."
+)
 _MOST_SDS = 1e9  # a wilder cell would overflow single precision
 
 
@@ -48,6 +54,8 @@ class Model:
         table: str | Path | pd.DataFrame,
         *,
         subject: str | None = None,
+        subject_pattern: str | None = None,
+        one_row_each: bool = False,
         label: str | None = None,
         positive: object = None,
         subjects: str | Path | pd.DataFrame | None = None,
@@ -57,25 +65,23 @@ class Model:
     ) -> Predictions:
         """Score each subject of a table, and validate the model if the table has diagnoses.
 
-        `subject`, `label` and `positive` are needed only where the table differs from the training
-        one. `validate_all` also counts the subjects whose conversations the model was fitted on.
-        It holds no ids, so it knows their other conversations only if given those it was
-        `trained_on`.
+        The arguments on subjects and diagnoses are needed only where the table differs from the
+        training one. `validate_all` also counts the subjects whose conversations the model was
+        fitted on. It holds no ids, so it knows their other conversations only if given those it
+        was `trained_on`.
         """
         main, people = as_table(table, sheet), None if subjects is None else as_table(subjects)
         check_made_alike(self.info.made_with, main)
-        notes, subject = [], subject or self.info.columns.subject
-        if subject is None:
-            if (subject := propose_roles(main).subject) is None:
-                raise InputError("Name the column of subject ids.")
-            notes.append(f'"{subject}" is taken as the column of subject ids.')
-        tables = Tables(main, people, subject)
+        tables, notes = self.read_subjects(main, people, subject, subject_pattern, one_row_each)
         raw = new_table.rows_of(self.info.columns, tables)
         labels, said = self._labels(tables, label, None if positive is None else str(positive))
 
         steps, simulated = self.fits[WHOLE].steps, is_simulated(tables.ids)
         returned = np.bincount(raw.subject, seen.apply(steps["seen"], raw.x)) > 0
-        returned |= np.isin([*map(id_key, tables.ids.unique())], [*map(id_key, trained_on)])
+        if tables.subject_column is not None:
+            returned |= np.isin([*map(id_key, tables.ids.unique())], [*map(id_key, trained_on)])
+        if bears(raw.x, Stamp.FITTED):
+            notes.append(_HARMONIZED)
         centre, reach = steps["scaling"]["mean"], _MOST_SDS * steps["scaling"]["spread"]
         raw = raw.with_x(np.clip(raw.x, centre - reach, centre + reach))
         origin = [SIMULATED_MODEL] if self.info.simulated else [SIMULATED_NOTE] * simulated
@@ -91,6 +97,31 @@ class Model:
         notes += unlike.table_notes(steps["unlike"], self.info.columns.markers, raw)
         notes += [*said, *self._caveats(scored, validate_all)]
         return Predictions(scored, validation, bool(origin), (*origin, *notes))
+
+    def read_subjects(
+        self,
+        main: pd.DataFrame,
+        people: pd.DataFrame | None = None,
+        subject: str | None = None,
+        pattern: str | None = None,
+        one_row_each: bool = False,
+    ) -> tuple[Tables, list[str]]:
+        """The tables with their subjects found as in training, unless told otherwise, and notes."""
+        columns, notes = self.info.columns, []
+        if one_row_each and subject:
+            raise InputError("Name the subject column or take each row as a subject, not both.")
+        subject = None if one_row_each else subject or columns.subject
+        if subject is None and not one_row_each:
+            if subject := names.subject_column(main):
+                notes.append(f'"{subject}" is taken as the column of subject ids.')
+            elif not columns.choices.one_row_each:
+                raise InputError("Name the column of subject ids.")
+        if subject is None:
+            return Tables(main, people, None), ["Each row is taken as a subject."]
+        if pattern is None and subject == columns.subject:
+            pattern = columns.choices.subject_pattern
+        tables = Tables(main, people, subject, pattern)
+        return tables, [*notes, *tables.pattern_notes()]
 
     def _score(self, tables: Tables, raw: Rows) -> pd.DataFrame:
         info, whole = self.info, self.fits[WHOLE]
@@ -125,13 +156,39 @@ class Model:
         if label is not None or positive is not None:
             if name is None:
                 raise InputError("Name the column of diagnoses too.")
-            return new_table.labels_of(self.info, tables, name, positive)
+            return self._read_labels(tables, name, positive)
         if name is None or name not in all_columns(tables.main, tables.subjects):
             return unknown, []
         try:
-            return new_table.labels_of(self.info, tables, name, None)
+            return self._read_labels(tables, name, None)
         except InputError as error:
             return unknown, [f"There is no validation. {error}"]
+
+    def _read_labels(
+        self, tables: Tables, name: str, positive: str | None
+    ) -> tuple[pd.Series, list[str]]:
+        """Merged, and settled where they change, as in training."""
+        choices, given = self.info.columns.choices, tables.column(name, categorical=True)
+        if positive is not None and match_key(positive) in map(match_key, choices.impaired):
+            positive = None if choices.also_positive else positive
+        elif positive is not None:
+            others = [v for v in given.dropna().unique() if match_key(v) != match_key(positive)]
+            if positive != self.info.positive and names.is_reversed(name, [positive], others):
+                raise InputError(f'"{positive}" reads as unimpaired. Name the impaired diagnosis.')
+            choices = choices.but(
+                impaired=[positive],
+                negative=tuple(others[:1]) if len(others) == 1 else choices.negative,
+            )
+        if choices.if_changed is None:
+            settled, notes = diagnosis.merged(given, choices), []
+        else:
+            settled, changed = diagnosis.settle(tables, given.rename(name), choices)
+            notes = [diagnosis.changed_note(tables.ids[changed], choices)] if changed.any() else []
+        table = pd.DataFrame({name: settled, f"{name} of": tables.ids})
+        labels, said = new_table.labels_of(
+            self.info, Tables(table, None, f"{name} of"), name, positive
+        )
+        return labels, [*notes, *said]
 
     def _caveats(self, scored: pd.DataFrame, validate_all: bool) -> list[str]:
         notes, labelled = [], scored.label.notna().any()

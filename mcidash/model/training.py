@@ -10,6 +10,7 @@ from mcidash import __version__
 from mcidash.classify import CROSSMODAL, RECIPES
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
+from mcidash.cohort.roles import Roles
 from mcidash.crossmodal.settings import PIPELINES
 from mcidash.errors import InputError, listing
 from mcidash.evaluate import metrics
@@ -28,6 +29,10 @@ REFITS = 20
 # The pipelines that have a name of their own, and can score a subject from the main table alone.
 _NAMED = ("recommended", WITH_MARKERS)
 _NAMED_CROSSMODAL = ("recommended", "augmented", "main")
+_CHOICES = {
+    "one_row_each", "subject_pattern", "positive", "also_positive", "negative", "if_changed",
+    "visit",
+}  # fmt: skip
 _OF_TRAINING = ("anchor_codes", "training_scores", HISTORY)  # parameters that scoring never reads
 
 
@@ -161,8 +166,10 @@ def _columns(
         if reads_covariates
     }
     sites = whole.steps[f"harmonizer:{pipeline.harmonizer}"].get("sites")
+    roles = cohort.roles or Roles()
     return Columns(
-        subject=subject,
+        choices=Roles(**roles.model_dump(include=_CHOICES)),
+        subject=subject or (roles.subject if roles.subject_pattern else None),
         label=label,
         markers=tuple(cohort.markers),
         covariates=covariates,

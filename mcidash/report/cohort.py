@@ -1,10 +1,11 @@
 """The report's account of who was analysed."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
-from mcidash.cohort.build import UNDIAGNOSED
+from mcidash.cohort.build import OTHER_DIAGNOSIS, SUBJECTS_LOST, UNDIAGNOSED
 from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.crossmodal.splits import held_out_counts
 from mcidash.evaluate.splits import fifth
@@ -13,6 +14,11 @@ from mcidash.report.blocks import Blocks, Flow, Table, Text
 from mcidash.store.analysis import Analysis
 
 _MISSING_SHOWN = 10
+_LOST = {
+    UNDIAGNOSED: "no diagnosis",
+    OTHER_DIAGNOSIS: "another diagnosis",
+    SUBJECTS_LOST: "no usable row",
+}
 
 
 def section(analysis: Analysis) -> Blocks:
@@ -32,10 +38,14 @@ def section(analysis: Analysis) -> Blocks:
 def flow(analysis: Analysis) -> Flow:
     cohort, modalities, steps = analysis.cohort, analysis.modalities, []
     rows, markers = cohort.markers.shape
-    for note in cohort.notes:
-        if (found := re.match(rf"{UNDIAGNOSED}: (\d+)", note)) and not modalities:
-            total = len(cohort.subject_labels) + int(found[1])
-            steps.append((f"{total:,} subjects in the table", f"{found[1]} had no diagnosis"))
+    lost = Counter[str]()
+    for note in () if modalities else cohort.notes:
+        if (found := re.match(r"(.*?): (\d+) subject", note)) and found[1] in _LOST:
+            lost[_LOST[found[1]]] += int(found[2])
+    if lost:
+        total = len(cohort.subject_labels) + lost.total()
+        why = ", ".join(f"{count} had {what}" for what, count in lost.items())
+        steps.append((f"{total:,} subjects in the table", why))
     steps.append((f"{_who(cohort)} analysed: {rows:,} conversations, {markers:,} markers", ""))
     held = sum(fifth(int(count)) for count in np.bincount(cohort.subject_labels))
     others = f"the other {len(cohort.subject_labels) - held:,}"

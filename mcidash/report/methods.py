@@ -13,6 +13,12 @@ _CROSSMODAL = (
     "with both diagnoses weighted equally. Augmentation followed Liu et al. (Pacific Symposium on "
     "Biocomputing, 2023). A held-out subject's rows in the second table trained nothing."
 )
+_CHANGED: dict[str | None, str] = {
+    "first": "Where a diagnosis changed, we used the first, and the visits that had it.",
+    "last": "Where a diagnosis changed, we used the last, and the visits that had it.",
+    "ever": "Subjects who were ever impaired counted as impaired at every visit.",
+    "exclude": "Subjects whose diagnosis changed were left out.",
+}
 _ANALYSIS = (
     "A subject's score was the mean probability of their conversations, and their class the "
     "majority vote at a threshold of 0.5. Figures are means over the splits. Their 95% intervals "
@@ -43,6 +49,7 @@ def _design(analysis: Analysis) -> str:
         f"{info.versions['mcidash']}.",
         f"Markers were made with {cohort.made_with}." if cohort.made_with else "",
         f"The outcome was “{cohort.positive}” against “{cohort.negative}”." * cohort.labelled,
+        _CHANGED.get(info.origin.roles.if_changed, "") if info.origin else "",
         f"Covariates were {in_words(cohort.covariates)}." if len(cohort.covariates.columns) else "",
         f"Sites came from “{cohort.site}”." if cohort.site else "",
         f"In each of {settings.splits:,} random splits (seed {settings.seed}), "

@@ -83,15 +83,20 @@ def command(analysis: Analysis) -> str:
     words = (w for name, value in flags if value not in (None, "") for w in (f"--{name}", value))
     name = "crossmodal" if analysis.modalities else "evaluate"
     paths += ["--learning-curve"] * any(request.kind == "learning" for request in requests)
+    paths += ["--one-row-each"] * origin.roles.one_row_each
     paths += ["--no-diagnosis"] * (not analysis.cohort.labelled)
     return shlex.join(["mcidash", name, *paths, *map(str, words)])
 
 
 def _roles(analysis: Analysis, origin: Origin) -> Iterator[Flag]:
     roles = origin.roles
-    yield from (("subject", roles.subject), ("label", roles.label))
-    yield from (("positive", analysis.cohort.positive), ("site", roles.site))
-    for role in ("covariates", "exclude", "keep"):
+    yield from (("subject", roles.subject), ("subject-pattern", roles.subject_pattern))
+    yield "label", roles.label
+    if analysis.cohort.labelled:
+        yield from (("positive", value) for value in roles.impaired or [analysis.cohort.positive])
+        yield from (("negative", value) for value in roles.negative)
+    yield from (("if-changed", roles.if_changed), ("visit", roles.visit), ("site", roles.site))
+    for role in ("covariates", "exclude", "keep", "allow"):
         yield role, as_names([*getattr(roles, role), *getattr(origin.auxiliary_roles, role, ())])
     yield from (
         ("subjects", origin.subjects and origin.subjects.name),

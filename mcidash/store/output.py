@@ -16,7 +16,7 @@ from mcidash.errors import InputError, listing
 from mcidash.evaluate import refits
 from mcidash.evaluate.parallel import Report
 from mcidash.evaluate.settings import Settings
-from mcidash.store import work
+from mcidash.store import guard, work
 from mcidash.store.analysis import Analysis, Tables
 from mcidash.store.origin import Origin
 from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
@@ -38,7 +38,14 @@ _CROSSMODAL_TABLES = (
 )
 
 
-def output_files(folder: Path, *, crossmodal: bool) -> list[str]:
+def check_folder(folder: Path, inputs: Sequence[Path | None], *, crossmodal: bool) -> None:
+    """Before any work. Whether the results there are these very ones is known only later."""
+    guard.check_apart(folder / "run", inputs)
+    for name in _output_files(folder, crossmodal=crossmodal):
+        guard.check_output(folder / name, inputs, ours=lambda _: True, overwrite=False)
+
+
+def _output_files(folder: Path, *, crossmodal: bool) -> list[str]:
     """What a command may write in the folder, or remove with the run that is there."""
     run, kinds = Run(folder / "run"), {crossmodal}
     if run.exists():
@@ -134,7 +141,7 @@ def _write_lines(path: Path, lines: Sequence[str]) -> None:
 def _claim(
     folder: Path, data: Cohort | Modalities, settings: Settings, origin: Origin, overwrite: bool
 ) -> Run:
-    run, files = Run(folder / "run"), output_files(folder, crossmodal=isinstance(data, Modalities))
+    run, files = Run(folder / "run"), _output_files(folder, crossmodal=isinstance(data, Modalities))
     if run.exists():
         info = run.info()
         if (info.fingerprint, info.settings) == (data.fingerprint, settings) and not overwrite:

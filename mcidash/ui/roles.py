@@ -1,12 +1,13 @@
 """Confirming what each column is for. Every change is saved at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.cohort.roles import Roles, levels, propose_positive
+from mcidash.cohort.copies import COPIES
+from mcidash.cohort.roles import CHECKS, RULES, ChoiceError, Roles, levels, with_label
 from mcidash.cohort.tables import all_columns
 from mcidash.errors import InputError
 from mcidash.store.study import Study
@@ -17,6 +18,15 @@ from mcidash.ui.text import plain
 
 Choice = str | tuple[str, ...] | None
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
+_RIVALS = {"subject", "label", "site", "covariates", "exclude"}, {"impaired", "negative"}
+_CHECKED = {
+    "recordings": ("subject",),
+    "repeats": ("subject",),
+    "reversed": ("positive", "impaired", "negative"),
+    "covariate": ("covariates", "site"),
+}
+_MOST_DIAGNOSES = 200  # values to offer, should a column of numbers be chosen
+_WHICH_SUBJECT = "Choose the column that says which subject a row belongs to."
 _WHICH_DIAGNOSIS = "Choose the diagnosis column, or add the table that has it."
 
 
@@ -34,36 +44,96 @@ def editor(study: Study) -> Cohort | None:
 
     roles = info.roles
     unanswered = {
-        "Choose the column that says which subject a row belongs to.": roles.subject,
+        _WHICH_SUBJECT: roles.subject or roles.one_row_each,
         _WHICH_DIAGNOSIS: roles.label or roles.no_diagnosis,
         "Choose which diagnosis means impaired. In some studies 1 means normal.": roles.positive
         or roles.no_diagnosis,
     }
     if question := next((text for text, answer in unanswered.items() if not answer), None):
         st.info(question)
+        if question == _WHICH_SUBJECT:
+            hint = "Subjects then go by the numbers of their rows."
+            _answer(study, "There are no ids: each row is one person", hint, one_row_each=True)
         if question == _WHICH_DIAGNOSIS:
-            st.button(
-                "Go on without diagnoses",
-                on_click=unless_deleted(
-                    study.set_roles, roles.model_copy(update={"no_diagnosis": True})
-                ),
-                help="You can then compare harmonizers and see the markers, but detect nothing.",
-            )
+            hint = "You can then compare harmonizers and see the markers, but detect nothing."
+            _answer(study, "Go on without diagnoses", hint, no_diagnosis=True)
         return None
-    try:
-        cohort, objections = cached.study_cohort(study, roles)
-    except InputError as error:
-        st.error(plain(error))
-        return None
-    for note in cohort.notes[cohort.simulated :]:
-        st.warning(plain(note))
+    cohort, objections, asked = None, dict[str, str](), None
+    with st.container():
+        try:
+            cohort, objections = cached.study_cohort(study, roles)
+        except ChoiceError as error:
+            asked = error
+            st.error(plain(error.plain))
+        except InputError as error:
+            st.error(plain(error))
+        for note in cohort.notes[cohort.simulated :] if cohort else ():
+            st.warning(plain(note))
+    _choices(study, roles, asked)
     if objections:
         _pick(study, roles, "keep", "Use as markers anyway", list(objections))
+    offered = {*roles.allow, *([asked.check] if asked and asked.check else [])}
+    if cohort and any(COPIES in note for note in cohort.notes):
+        offered.add("copies")
+    for check in filter(offered.__contains__, CHECKS):
+        _overrule(study, roles, check)
     return cohort
 
 
+def _answer(study: Study, label: str, hint: str | None, **changes: object) -> None:
+    def save() -> None:
+        study.set_roles(study.info().roles.but(**changes))
+
+    st.button(label, on_click=unless_deleted(save), help=hint)
+
+
+def _choices(study: Study, roles: Roles, asked: ChoiceError | None) -> None:
+    """What few tables need. Each is shown once it has been asked for, and while it is set."""
+    wanted = asked and asked.role
+    if roles.subject_pattern or wanted == "subject_pattern":
+        key = f"role_{study.id}_subject_pattern"
+        st.session_state[key] = roles.subject_pattern or ""
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if asked and wanted == "subject_pattern":
+                _answer(study, plain(asked.offer), None, subject_pattern=asked.example)
+            st.text_input(
+                "Where in a name is the subject?",
+                key=key,
+                on_change=unless_deleted(
+                    lambda: _changed(
+                        study, "subject_pattern", st.session_state[key].strip() or None
+                    )
+                ),
+                help=plain(
+                    "ID is the subject, * any text and ? a letter. ID_* finds S01 in S01_2."
+                ),
+                width=260,
+            )
+    if roles.if_changed or wanted == "if_changed":
+        with st.container(horizontal=True):
+            _pick(study, roles, "if_changed", "Where a subject's diagnosis changes", RULES)
+            if roles.if_changed in ("first", "last"):
+                columns = list(cached.tables(study)[0])
+                _pick(study, roles, "visit", "Column that puts the visits in order", columns)
+
+
+def _overrule(study: Study, roles: Roles, check: str) -> None:
+    key = f"allow_{study.id}_{check}"
+    st.session_state[key] = check in roles.allow
+
+    def save() -> None:
+        others = tuple(name for name in study.info().roles.allow if name != check)
+        _changed(study, "allow", others + (check,) * st.session_state[key])
+
+    st.checkbox(CHECKS[check], key=key, on_change=unless_deleted(save))
+
+
 def pick_role(
-    key: str, label: str, options: list[str], value: Choice, save: Callable[[Choice], None]
+    key: str,
+    label: str,
+    options: list[str] | Mapping[str, str],
+    value: Choice,
+    save: Callable[[Choice], None],
 ) -> None:
     """Shows what is stored, and saves a change at once. A tuple allows several columns."""
 
@@ -79,27 +149,36 @@ def pick_role(
         )
     else:
         st.session_state[key] = value if value in options else None
-        st.selectbox(label, options, None, key=key, on_change=callback)
+        title = options.__getitem__ if isinstance(options, Mapping) else str
+        st.selectbox(label, list(options), None, title, key=key, on_change=callback)
 
 
 def _changed(study: Study, role: str, value: Choice) -> None:
     changes: dict[str, object] = {role: value}
-    roles = study.info().roles
+    roles, taken = study.info().roles, value if isinstance(value, tuple) else (value,)
     if role == "label":
-        values = levels(value, *cached.tables(study)) if isinstance(value, str) else []
-        changes |= {"positive": propose_positive(values), "no_diagnosis": False}
-    if role not in ("positive", "keep"):  # a column has one role, so it leaves its old one
-        taken = value if isinstance(value, tuple) else (value,)
-        for other in {"subject", "label", "site", "covariates", "exclude"} - {role}:
+        name = value if isinstance(value, str) else None
+        values = levels(name, *cached.tables(study)) if name else []
+        roles = with_label(roles.but(no_diagnosis=False), name, values)
+    if role == "subject":
+        changes |= {"one_row_each": False, "subject_pattern": None}
+    if role == "if_changed" and value not in ("first", "last"):
+        changes["visit"] = None
+    # A check was overruled for the roles as they then were.
+    changes.setdefault("allow", tuple(c for c in roles.allow if role not in _CHECKED.get(c, ())))
+    for rivals in _RIVALS:  # a column has one role and a diagnosis one side, so it leaves the old
+        for other in rivals - {role} if role in rivals else ():
             old = getattr(roles, other)
             if isinstance(old, tuple):
                 changes[other] = tuple(name for name in old if name not in taken)
             elif old in taken:
                 changes[other] = None
-    study.set_roles(roles.model_copy(update=changes))
+    study.set_roles(roles.but(**changes))
 
 
-def _pick(study: Study, roles: Roles, role: str, label: str, options: list[str]) -> None:
+def _pick(
+    study: Study, roles: Roles, role: str, label: str, options: list[str] | Mapping[str, str]
+) -> None:
     save = partial(_changed, study, role)
     pick_role(f"role_{study.id}_{role}", label, options, getattr(roles, role), save)
 
@@ -116,7 +195,13 @@ def _pickers(study: Study, roles: Roles) -> None:
         _pick(study, roles, "site", "Site (optional)", columns)
     with third:
         values = levels(roles.label, main, subjects) if roles.label else []
-        _pick(study, roles, "positive", "Which diagnosis is impaired?", values)
+        if len(values) > 2:
+            _pick(
+                study, roles, "impaired", "Which diagnoses are impaired?", values[:_MOST_DIAGNOSES]
+            )
+            _pick(study, roles, "negative", "Which are unimpaired?", values[:_MOST_DIAGNOSES])
+        else:
+            _pick(study, roles, "positive", "Which diagnosis is impaired?", values)
         _pick(study, roles, "exclude", "Ignored", list(main))
     st.caption("Every other numeric column of the marker table is a marker.")
 
