@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import accuracy, public
 from benchmarks.public import FOLDER, SITE
-from mcidash.api import Harmonizer, evaluate, load_cohort
+from mcidash.api import Harmonizer, InputError, evaluate, load_cohort
 from mcidash.cohort.read import read_table
 from mcidash.cohort.roles import propose_roles
 from samples import neurocombat
@@ -47,6 +47,26 @@ def test_proposed_roles_give_scikit_learns_result(
     model.fit(x.loc[trained], y[trained])
     expected = model.predict_proba(x.loc[found.row])[:, 1]
     assert found.probability.to_numpy() == pytest.approx(expected, abs=2e-3)
+
+
+def test_recording_names_and_a_table_without_ids_load_as_they_are():
+    voices = {"subject": "name", "label": "status", "positive": 1}
+    with pytest.raises(InputError, match=r'32 subjects.*--subject-pattern "ID_\*"'):
+        load_cohort(FOLDER / "parkinsons.data", **voices)
+    cohort = load_cohort(FOLDER / "parkinsons.data", **voices, subject_pattern="ID_*")
+    names = pd.read_csv(FOLDER / "parkinsons.data").name
+    assert cohort.subject.tolist() == [name.rpartition("_")[0] for name in names]
+
+    path, label = FOLDER / "alzheimer_proteomics.xlsx", "_clinical AD diagnosis"
+    cohort = load_cohort(path, subject=None, label=label, positive="AD")
+    assert np.bincount(cohort.subject_labels).tolist() == [88, 49]
+
+
+def test_the_rows_that_the_handwriting_cohorts_subjects_share_are_left_out():
+    table = pd.read_csv(FOLDER / "alzheimer_handwriting.csv")
+    shared = table.drop(columns=["ID", "task", "class"]).duplicated(keep=False)
+    cohort = load_cohort(table, subject="ID", label="class", positive="P", exclude="task")
+    assert (shared.sum(), cohort.label.index.tolist()) == (220, table.index[~shared].tolist())
 
 
 def test_combat_agrees_with_neurocombat_on_four_real_sites():

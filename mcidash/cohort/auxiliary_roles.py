@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from mcidash.cohort import names
 from mcidash.cohort.imaging import Auxiliary
-from mcidash.cohort.roles import Roles, levels
+from mcidash.cohort.roles import ChoiceError, Roles, levels
 from mcidash.cohort.tables import Tables, all_columns, id_columns, id_keys
 from mcidash.cohort.values import match_key
 from mcidash.errors import InputError, listing
@@ -85,5 +85,8 @@ def id_column(auxiliary: pd.DataFrame, name: str, ids: pd.Series) -> str:
 def about_the_auxiliary_table() -> Iterator[None]:
     try:
         yield
+    except ChoiceError as error:
+        asked = error.role, error.example, error.offer, error.check
+        raise ChoiceError(f"Auxiliary table. {error.plain}", *asked) from error
     except InputError as error:
         raise InputError(f"Auxiliary table. {error}") from error

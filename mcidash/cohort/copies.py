@@ -42,7 +42,7 @@ def without_copies(cohort: Cohort, roles: Roles) -> tuple[Cohort, list[str]]:
     lost = rows.index[again].union(still.index[still])
     if "copies" in roles.allow or still.sum() > len(cohort.subject) / 2:
         return cohort, [roles.overrule("copies", problem, "Check the table.")]
-    note = f"Left out {len(lost):,} {COPIES}. {problem} To keep them, allow “copies”."
+    note = f"Left out {len(lost):,} {COPIES}: {problem} To keep them, allow “copies”."
     return cohort.take(~cohort.subject.index.isin(lost)), [note]
 
 

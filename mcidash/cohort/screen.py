@@ -81,7 +81,7 @@ def giveaways(spans: BySubject) -> dict[str, str]:
         return {}
     filled = np.array([(~np.isnan(spans.low) & side).sum(axis=1) for side in sides])
     low, high = (
-        np.array([end.reduce(values, axis=1, where=side, initial=np.nan) for side in sides])
+        np.array([end.reduce(values.compress(side, axis=1), axis=1) for side in sides])
         for end, values in ((np.fmin, spans.low), (np.fmax, spans.high))
     )
     apart = (low[0] > high[1]) | (low[1] > high[0])
@@ -116,10 +116,10 @@ def _tells(spans: BySubject, i: int, least: float, tries: float, *, coded: bool)
     total, impaired = len(label), int(label.sum())
     if impaired in (0, total):
         return False
+    coded = coded and len(np.union1d(spans.low[i, known], spans.high[i, known])) <= _MOST_CODES
     for column in (spans.low[i], spans.high[i]):
         values, which = np.unique(column[known], return_inverse=True)
         lean = np.bincount(which, np.where(label == 1, 1 / impaired, -1 / (total - impaired)))
-        coded = coded and len(values) <= _MOST_CODES
         accuracy = (1 + (lean[lean > 0].sum() if coded else np.abs(lean.cumsum()).max())) / 2
         if accuracy < least - 1e-9:
             return False

@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mcidash.cohort import diagnosis, names
+from mcidash.cohort import names
 from mcidash.cohort.build import as_table
 from mcidash.cohort.cohort import SIMULATED_NOTE, is_simulated
 from mcidash.cohort.provenance import check_made_alike
 from mcidash.cohort.roles import propose_roles
 from mcidash.cohort.stamp import Stamp, bears
 from mcidash.cohort.tables import Tables, all_columns
-from mcidash.cohort.values import id_key, match_key
+from mcidash.cohort.values import id_key
 from mcidash.errors import InputError, listing
 from mcidash.evaluate.pipeline import SplitFit
-from mcidash.model import new_table, scoring, seen, uncertainty, unlike
+from mcidash.model import labels, new_table, scoring, seen, uncertainty, unlike
 from mcidash.model.info import ModelInfo
 from mcidash.model.refits import WHOLE
 from mcidash.model.validation import Validation, validate
@@ -74,7 +74,7 @@ class Model:
         check_made_alike(self.info.made_with, main)
         tables, notes = self.read_subjects(main, people, subject, subject_pattern, one_row_each)
         raw = new_table.rows_of(self.info.columns, tables)
-        labels, said = self._labels(tables, label, None if positive is None else str(positive))
+        known, said = self._labels(tables, label, None if positive is None else str(positive))
 
         steps, simulated = self.fits[WHOLE].steps, is_simulated(tables.ids)
         returned = np.bincount(raw.subject, seen.apply(steps["seen"], raw.x)) > 0
@@ -87,7 +87,7 @@ class Model:
         origin = [SIMULATED_MODEL] if self.info.simulated else [SIMULATED_NOTE] * simulated
         scored = self._score(tables, raw).assign(
             in_training=returned,
-            label=pd.array(labels, "Int64"),
+            label=pd.array(known, "Int64"),
             note=" ".join([NOT_DIAGNOSIS, *origin]),
         )
         used = scored[scored.label.notna() & (validate_all | ~scored.in_training)]
@@ -156,39 +156,13 @@ class Model:
         if label is not None or positive is not None:
             if name is None:
                 raise InputError("Name the column of diagnoses too.")
-            return self._read_labels(tables, name, positive)
+            return labels.read(self.info, tables, name, positive)
         if name is None or name not in all_columns(tables.main, tables.subjects):
             return unknown, []
         try:
-            return self._read_labels(tables, name, None)
+            return labels.read(self.info, tables, name, None)
         except InputError as error:
             return unknown, [f"There is no validation. {error}"]
-
-    def _read_labels(
-        self, tables: Tables, name: str, positive: str | None
-    ) -> tuple[pd.Series, list[str]]:
-        """Merged, and settled where they change, as in training."""
-        choices, given = self.info.columns.choices, tables.column(name, categorical=True)
-        if positive is not None and match_key(positive) in map(match_key, choices.impaired):
-            positive = None if choices.also_positive else positive
-        elif positive is not None:
-            others = [v for v in given.dropna().unique() if match_key(v) != match_key(positive)]
-            if positive != self.info.positive and names.is_reversed(name, [positive], others):
-                raise InputError(f'"{positive}" reads as unimpaired. Name the impaired diagnosis.')
-            choices = choices.but(
-                impaired=[positive],
-                negative=tuple(others[:1]) if len(others) == 1 else choices.negative,
-            )
-        if choices.if_changed is None:
-            settled, notes = diagnosis.merged(given, choices), []
-        else:
-            settled, changed = diagnosis.settle(tables, given.rename(name), choices)
-            notes = [diagnosis.changed_note(tables.ids[changed], choices)] if changed.any() else []
-        table = pd.DataFrame({name: settled, f"{name} of": tables.ids})
-        labels, said = new_table.labels_of(
-            self.info, Tables(table, None, f"{name} of"), name, positive
-        )
-        return labels, [*notes, *said]
 
     def _caveats(self, scored: pd.DataFrame, validate_all: bool) -> list[str]:
         notes, labelled = [], scored.label.notna().any()

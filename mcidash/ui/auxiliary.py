@@ -4,12 +4,13 @@ import streamlit as st
 
 from mcidash.cohort.imaging import parse_auxiliary
 from mcidash.cohort.modalities import Modalities
+from mcidash.cohort.roles import ChoiceError
 from mcidash.errors import InputError
 from mcidash.figures import crossmodal as figures
 from mcidash.store.study import AuxiliaryInfo, Study
 from mcidash.ui import cached, show
 from mcidash.ui.opening import upload_files
-from mcidash.ui.roles import Choice, pick_role
+from mcidash.ui.roles import Choice, choices, overrules, pick_role
 from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
 
@@ -38,6 +39,11 @@ def editor(study: Study, *, introduce: bool) -> Modalities | None:
             _pick(study, info.auxiliary, role, columns)
     try:
         modalities, objections = cached.study_modalities(study, info.roles, info.auxiliary)
+    except ChoiceError as error:
+        st.error(plain(error.plain))
+        choices(study, info.roles, error)
+        overrules(study, error, ())
+        return None
     except InputError as error:
         st.error(plain(error))
         return None
@@ -45,6 +51,7 @@ def editor(study: Study, *, introduce: bool) -> Modalities | None:
         (st.caption if note.startswith("Only in") else st.warning)(plain(note))
     if objections:
         _pick(study, info.auxiliary, "keep", list(objections))
+    overrules(study, None, modalities.auxiliary.notes)
     return modalities
 
 

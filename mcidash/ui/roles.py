@@ -1,6 +1,6 @@
 """Confirming what each column is for. Every change is saved at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
@@ -69,14 +69,10 @@ def editor(study: Study) -> Cohort | None:
             st.error(plain(error))
         for note in cohort.notes[cohort.simulated :] if cohort else ():
             st.warning(plain(note))
-    _choices(study, roles, asked)
+    choices(study, roles, asked)
     if objections:
         _pick(study, roles, "keep", "Use as markers anyway", list(objections))
-    offered = {*roles.allow, *([asked.check] if asked and asked.check else [])}
-    if cohort and any(COPIES in note for note in cohort.notes):
-        offered.add("copies")
-    for check in filter(offered.__contains__, CHECKS):
-        _overrule(study, roles, check)
+    overrules(study, asked, cohort.notes if cohort else ())
     return cohort
 
 
@@ -87,7 +83,7 @@ def _answer(study: Study, label: str, hint: str | None, **changes: object) -> No
     st.button(label, on_click=unless_deleted(save), help=hint)
 
 
-def _choices(study: Study, roles: Roles, asked: ChoiceError | None) -> None:
+def choices(study: Study, roles: Roles, asked: ChoiceError | None) -> None:
     """What few tables need. Each is shown once it has been asked for, and while it is set."""
     wanted = asked and asked.role
     if roles.subject_pattern or wanted == "subject_pattern":
@@ -117,15 +113,20 @@ def _choices(study: Study, roles: Roles, asked: ChoiceError | None) -> None:
                 _pick(study, roles, "visit", "Column that puts the visits in order", columns)
 
 
-def _overrule(study: Study, roles: Roles, check: str) -> None:
-    key = f"allow_{study.id}_{check}"
-    st.session_state[key] = check in roles.allow
+def overrules(study: Study, asked: ChoiceError | None, notes: Sequence[str]) -> None:
+    """A box for each check that has stopped something, or is overruled."""
 
-    def save() -> None:
-        others = tuple(name for name in study.info().roles.allow if name != check)
-        _changed(study, "allow", others + (check,) * st.session_state[key])
+    def save(check: str, key: str) -> None:
+        info, ticked = study.info(), st.session_state[key]
+        allow = tuple(name for name in info.roles.allow if name != check) + (check,) * ticked
+        study.set_roles(info.roles.but(allow=allow), confirmed=info.confirmed and ticked)
 
-    st.checkbox(CHECKS[check], key=key, on_change=unless_deleted(save))
+    allowed = study.info().roles.allow
+    offered = {*allowed, asked and asked.check, any(COPIES in note for note in notes) and "copies"}
+    for check in filter(offered.__contains__, CHECKS):
+        key = f"allow_{study.id}_{check}"
+        st.session_state[key] = check in allowed
+        st.checkbox(CHECKS[check], key=key, on_change=unless_deleted(save, check, key))
 
 
 def pick_role(
@@ -165,7 +166,7 @@ def _changed(study: Study, role: str, value: Choice) -> None:
     if role == "if_changed" and value not in ("first", "last"):
         changes["visit"] = None
     # A check was overruled for the roles as they then were.
-    changes.setdefault("allow", tuple(c for c in roles.allow if role not in _CHECKED.get(c, ())))
+    changes["allow"] = tuple(c for c in roles.allow if role not in _CHECKED.get(c, ()))
     for rivals in _RIVALS:  # a column has one role and a diagnosis one side, so it leaves the old
         for other in rivals - {role} if role in rivals else ():
             old = getattr(roles, other)
@@ -186,7 +187,8 @@ def _pick(
 def _pickers(study: Study, roles: Roles) -> None:
     main, subjects = cached.tables(study)
     columns = all_columns(main, subjects)
-    first, second, third = st.columns(3)
+    values = levels(roles.label, main, subjects)[:_MOST_DIAGNOSES] if roles.label else []
+    first, second, third, *more = st.columns(4 if len(values) > 2 else 3)
     with first:
         _pick(study, roles, "subject", "Subject", list(main))
         _pick(study, roles, "covariates", "Covariates, such as age and sex", columns)
@@ -194,14 +196,12 @@ def _pickers(study: Study, roles: Roles) -> None:
         _pick(study, roles, "label", "Diagnosis", columns)
         _pick(study, roles, "site", "Site (optional)", columns)
     with third:
-        values = levels(roles.label, main, subjects) if roles.label else []
-        if len(values) > 2:
-            _pick(
-                study, roles, "impaired", "Which diagnoses are impaired?", values[:_MOST_DIAGNOSES]
-            )
-            _pick(study, roles, "negative", "Which are unimpaired?", values[:_MOST_DIAGNOSES])
+        if more:
+            _pick(study, roles, "impaired", "Which diagnoses are impaired?", values)
+            _pick(study, roles, "negative", "Which are unimpaired?", values)
         else:
             _pick(study, roles, "positive", "Which diagnosis is impaired?", values)
+    with more[0] if more else third:
         _pick(study, roles, "exclude", "Ignored", list(main))
     st.caption("Every other numeric column of the marker table is a marker.")
 
