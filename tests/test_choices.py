@@ -236,8 +236,7 @@ def test_a_model_reads_a_new_table_as_it_read_its_own(table, tmp_path, monkeypat
     by_hand = model.predict(new.rename(columns={"subject": "id"}), subject="id")
     np.testing.assert_allclose(found.probability, by_hand.subjects.probability)
     assert model.predict(new, subject_pattern="ID").subjects.equals(by_hand.subjects)
-    with pytest.raises(InputError, match="reads as unimpaired"):
-        model.predict(new, positive="NL")
+    assert "reverse the validation" in " ".join(model.predict(new, positive="NL").notes)
 
 
 def test_a_model_fitted_without_ids_scores_each_row(table):

@@ -47,6 +47,7 @@ def test_merely_strong_markers_stay():
     strong = {
         "apart": 20 * ILL + NOISE,
         "counts": RNG.poisson(2 + 60 * ILL),
+        "rating": 1 + 3 * ILL + TABLE.index % 3,
         "events": (ILL & (NOISE > 0)) * 1,
         "amyloid": (ILL ^ (WHO % 9 == 0)) * 1,
         "volume": (1_500_000 - 150_000 * ILL + 80_000 * RNG.normal(size=28)[WHO]).round(),

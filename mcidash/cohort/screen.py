@@ -90,6 +90,7 @@ def giveaways(spans: BySubject) -> dict[str, str]:
     one_sided = (share.min(axis=0) == 0) & (share.max(axis=0) >= 0.8)
     glance = np.sort(spans.low[:, :_GLANCE], axis=1)
     coded = (np.diff(glance, axis=1) > 0).sum(axis=1) < _MOST_CODES
+    coded &= (spans.high > spans.low).mean(axis=1) < 0.5
     # Among few subjects and many markers, some marker separates the diagnoses by luck.
     tries, everyone, found = log(len(spans.names)), [int(side.sum()) for side in sides], {}
     for i, name in enumerate(spans.names):
@@ -116,9 +117,9 @@ def _tells(spans: BySubject, i: int, least: float, tries: float, *, coded: bool)
     total, impaired = len(label), int(label.sum())
     if impaired in (0, total):
         return False
-    coded = coded and len(np.union1d(spans.low[i, known], spans.high[i, known])) <= _MOST_CODES
     for column in (spans.low[i], spans.high[i]):
         values, which = np.unique(column[known], return_inverse=True)
+        coded = coded and len(values) <= _MOST_CODES
         lean = np.bincount(which, np.where(label == 1, 1 / impaired, -1 / (total - impaired)))
         accuracy = (1 + (lean[lean > 0].sum() if coded else np.abs(lean.cumsum()).max())) / 2
         if accuracy < least - 1e-9:
