@@ -139,7 +139,7 @@ def test_a_change_between_merged_diagnoses_is_no_change(table, cohort):
     assert first.label.equals(cohort.label[~worse])
 
 
-@pytest.mark.parametrize("form", ["{}", "2021-0{}-01", "001-{}.cha"])
+@pytest.mark.parametrize("form", ["{}", "2021-0{}-01", "001-{}.cha", "001-{}~2"])
 def test_each_rule_for_a_changing_diagnosis_ignores_the_order_of_rows(table, form):
     table, changed = with_changes(table)
     early, ill = table.visit <= 2, table.diagnosis == "MCI"

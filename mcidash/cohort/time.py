@@ -29,7 +29,8 @@ def visits(column: pd.Series, subject: pd.Series) -> pd.Series:
     """The same, or the last number in names that a subject's rows otherwise share, as in V2."""
     text = as_text(column)
     if (when := _in_time(text)) is None:
-        parts = text.str.extract(r"^(.*?)(\d+)\D*$")
+        # In a table made from transcripts, 001-2~2 is another task of visit 001-2.
+        parts = text.str.extract(r"^(.*?)(\d+)\D*?(?:~\d+)?$")
         when = pd.to_numeric(parts[1]).where(parts[0].groupby(subject).transform("nunique") == 1)
     if when.isna().any():
         row = when.isna().idxmax()
