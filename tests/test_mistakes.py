@@ -62,9 +62,9 @@ def test_a_copy_of_a_diagnosis_that_changes_is_set_aside():
     assert "stage" not in cohort_of(table, if_changed="ever").markers
 
 
-@pytest.mark.parametrize("role", ["covariates", "site"])
-def test_a_near_copy_of_the_diagnosis_is_no_covariate_or_site(role):
-    table = TABLE.assign(ward=np.where(ILL ^ (WHO == 0), "memory", "volunteers"))
+@pytest.mark.parametrize(("role", "errors"), [("covariates", 1), ("site", 0)])
+def test_a_copy_of_the_diagnosis_is_no_covariate_or_site(role, errors):
+    table = TABLE.assign(ward=np.where(ILL ^ (errors > WHO), "memory", "volunteers"))
     with pytest.raises(InputError, match=r'"ward" tells the diagnosis.*--allow covariate'):
         cohort_of(table, **{role: "ward"})
     assert "ward" in cohort_of(table, **{role: "ward"}, allow="covariate").attributes

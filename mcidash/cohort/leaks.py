@@ -64,7 +64,10 @@ def check_attributes(
         if column.dtype.kind != "f":
             codes = pd.Series(pd.factorize(column, sort=True)[0], column.index, float, name)
             column = codes.where(column.notna())
-        if tells or giveaways(BySubject.of(column.to_frame(), subject, label)):
+        # Sites that merely lean to one diagnosis are common, and get a note from `cohort.balance`.
+        if tells or (
+            name != roles.site and giveaways(BySubject.of(column.to_frame(), subject, label))
+        ):
             problem = (
                 f'The {"site" if name == roles.site else "covariate"} "{name}" tells the diagnosis '
                 "of all or nearly all subjects, so using it would give the diagnosis away."
