@@ -244,6 +244,19 @@ def test_copied_rows_are_found_whatever_the_saved_index(table):
     assert copied_rows(once, once.subject)[0].tolist() == [False, False, False, True]
 
 
+def test_copied_rows_change_neither_the_cohort_nor_a_prediction(table):
+    def pasted(table):
+        return pd.concat([table.head(3), table.iloc[[2]], table.iloc[3:]])
+
+    found = cohort_of(pasted(table))
+    np.testing.assert_array_equal(found.markers, cohort_of(table).markers)
+    assert found.markers.index[:4].tolist() == [0, 1, 2, 4]
+    assert any(note.startswith("Left out 1 row(s) that repeat") for note in found.notes)
+    folder = ROOT / "tests/stored/models-format-1"
+    model, new = load_model(folder / "recommended.safetensors"), pd.read_csv(folder / "new.csv")
+    assert model.predict(pasted(new)).subjects.equals(model.predict(new).subjects)
+
+
 @pytest.mark.parametrize("markers", [1, 2, 4, 6])
 def test_rows_alike_by_chance_are_kept(table, markers):
     counts = np.random.default_rng(markers).poisson(0.7, (len(table), markers))

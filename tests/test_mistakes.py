@@ -106,8 +106,8 @@ def test_a_row_pasted_into_another_subject_leaves_both():
     table, names = TABLE.copy(), list(markers_of(TABLE))
     table.loc[0, "mtld"] = np.nan
     table.loc[100, names] = table.loc[0, names]
-    table.loc[2, names] = table.loc[1, names]  # within one subject, which leaks nothing
-    assert TABLE.index.difference(cohort_of(table).label.index).tolist() == [0, 100]
+    table.loc[2, names] = table.loc[1, names]  # within one subject, the first stays
+    assert TABLE.index.difference(cohort_of(table).label.index).tolist() == [0, 2, 100]
 
 
 @pytest.mark.parametrize(

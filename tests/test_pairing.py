@@ -114,6 +114,7 @@ def test_a_second_scan_under_another_id_is_refused(tables, end):
 def test_sessions_are_rows_of_one_subject(tables):
     language, imaging = tables
     scans = pd.concat([imaging.assign(subject=imaging.subject + f"_ses-{n}") for n in (1, 2)])
+    scans[scans.columns[-1]] *= np.repeat([1, 0.99], len(imaging))  # or they would be copies
     people = modalities_of(language, scans).subjects
     assert people.auxiliary_rows.value_counts().to_dict() == {2: 22, 0: 6}
 

@@ -47,6 +47,7 @@ def test_a_stored_run_is_the_run_that_python_gives(tmp_path, cohort, result):
     work.train(run, lambda *_: None)
     stored = Run(run.folder).result()
     assert stored.cohort.fingerprint == cohort.fingerprint
+    assert stored.cohort.roles == cohort.roles
     pd.testing.assert_frame_equal(stored.predictions, result.predictions, check_exact=True)
     # Importance passes rows through every stored parameter.
     found, expected = (permutation_importance(r, repeats=1) for r in (stored, result))

@@ -38,6 +38,7 @@ def crossmodal(
     splits: shared.Splits = 100,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     option: shared.Options = None,
     overwrite: shared.Overwrite = False,
 ) -> None:
@@ -45,6 +46,7 @@ def crossmodal(
     from mcidash.cohort.auxiliary_roles import AuxiliaryRoles
     from mcidash.cohort.pairing import load_modalities
     from mcidash.crossmodal.settings import plan
+    from mcidash.evaluate.cluster import cluster
     from mcidash.figures.performance import metrics_table
     from mcidash.store.origin import InputFile
     from mcidash.store.output import check_folder, crossmodal_into
@@ -60,25 +62,28 @@ def crossmodal(
         auxiliary_label=auxiliary_label,
         auxiliary_sheet=auxiliary_sheet,
     )
-    settings = plan(
-        modalities,
-        pipeline or (),
-        harmonizer=harmonizer,
-        splits=splits,
-        seed=seed,
-        device=device,
-        options=shared.method_options(option),
-    )
-    second = {
-        "auxiliary": tuple(InputFile.at(path, auxiliary_sheet) for path in auxiliary),
-        "auxiliary_roles": AuxiliaryRoles(subject=auxiliary_subject, label=auxiliary_label),
-    }
-    origin = shared.origin(table, sheet, subjects, subjects_sheet, roles).model_copy(update=second)
-    shared.tell(modalities.notes)
-    with shared.progress_bars() as report:
-        tables, verdict = crossmodal_into(
-            out, modalities, settings, origin, report, overwrite=overwrite
+    with cluster(scheduler):
+        settings = plan(
+            modalities,
+            pipeline or (),
+            harmonizer=harmonizer,
+            splits=splits,
+            seed=seed,
+            device=device,
+            options=shared.method_options(option),
         )
+        second = {
+            "auxiliary": tuple(InputFile.at(path, auxiliary_sheet) for path in auxiliary),
+            "auxiliary_roles": AuxiliaryRoles(subject=auxiliary_subject, label=auxiliary_label),
+        }
+        origin = shared.origin(table, sheet, subjects, subjects_sheet, roles).model_copy(
+            update=second
+        )
+        shared.tell(modalities.notes)
+        with shared.progress_bars() as report:
+            tables, verdict = crossmodal_into(
+                out, modalities, settings, origin, report, overwrite=overwrite
+            )
     print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
     shown = metrics_table(tables["metrics"], "subject", " ({})")
     shown["Trained on"] = tables["pipelines"].training_subjects

@@ -33,6 +33,7 @@ def evaluate(
     splits: shared.Splits = 100,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     option: shared.Options = None,
     inspect: Annotated[
         bool, typer.Option("--inspect", help="Also scorecard, calibration, subgroups and more.")
@@ -47,6 +48,7 @@ def evaluate(
 ) -> None:
     """Score every harmonizer with every classifier on identical splits."""
     from mcidash.cohort.build import load_cohort
+    from mcidash.evaluate.cluster import cluster
     from mcidash.evaluate.settings import plan
     from mcidash.figures.comparisons import against_chance, comparisons_in_brief
     from mcidash.figures.performance import metrics_table, pooling_note
@@ -57,30 +59,31 @@ def evaluate(
     cohort = load_cohort(
         table, **roles, subjects=shared.people(subjects, subjects_sheet), sheet=sheet
     )
-    settings = plan(
-        cohort,
-        harmonizer or (),
-        classifier or (),
-        presets=preset or (),
-        splits=splits,
-        seed=seed,
-        device=device,
-        options=shared.method_options(option),
-    )
-    pooling = pooling_note(settings.pipelines) if cohort.labelled else None
-    shared.tell([*cohort.notes, *filter(None, [pooling])])
-    with shared.progress_bars() as report:
-        tables = evaluate_into(
-            out,
+    with cluster(scheduler):
+        settings = plan(
             cohort,
-            settings,
-            shared.origin(table, sheet, subjects, subjects_sheet, roles),
-            report,
-            inspect=inspect,
-            overwrite=overwrite,
-            permutations=permutations,
-            learning_curve=learning_curve,
+            harmonizer or (),
+            classifier or (),
+            presets=preset or (),
+            splits=splits,
+            seed=seed,
+            device=device,
+            options=shared.method_options(option),
         )
+        pooling = pooling_note(settings.pipelines) if cohort.labelled else None
+        shared.tell([*cohort.notes, *filter(None, [pooling])])
+        with shared.progress_bars() as report:
+            tables = evaluate_into(
+                out,
+                cohort,
+                settings,
+                shared.origin(table, sheet, subjects, subjects_sheet, roles),
+                report,
+                inspect=inspect,
+                overwrite=overwrite,
+                permutations=permutations,
+                learning_curve=learning_curve,
+            )
     if no_diagnosis:
         print(
             *(verdict(tables["scorecard"], name) for name in settings.before_and_after[1:]),

@@ -31,6 +31,7 @@ def fit(
     ] = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
+    subjects_sheet: shared.SubjectsSheet = None,
     auxiliary: Annotated[
         list[Path] | None, flag("A second table, or imaging, for a crossmodal model.", "FILES")
     ] = None,
@@ -55,7 +56,7 @@ def fit(
     check_output(
         out, [table, subjects, *second], ours=is_model, kind="a model", overwrite=overwrite
     )
-    given: Given = roles | {"subjects": subjects, "sheet": sheet}
+    given: Given = roles | {"subjects": shared.people(subjects, subjects_sheet), "sheet": sheet}
     data = (
         load_modalities(
             table,

@@ -22,6 +22,8 @@ def harmonize(
     ] = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
+    subjects_sheet: shared.SubjectsSheet = None,
+    apply_sheet: Annotated[str | None, flag("That of NEW_TABLE.", "NAME")] = None,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
     option: shared.Options = None,
@@ -50,13 +52,13 @@ def harmonize(
     method = HARMONIZERS[harmonizer].name
     if set(options) - {method}:
         raise InputError(f'Only options of "{harmonizer}" apply here.')
-    main, people = read_table(table, sheet), read_table(subjects) if subjects else None
+    main, people = read_table(table, sheet), shared.people(subjects, subjects_sheet)
     # One harmonizer may follow another, since nothing is scored here.
     chosen = roles_from(**roles).but(allow=(*roles["allow"], "harmonized"))
     cohort, _ = build_cohort(main, people, chosen)
     source = target = Tables(main, people, chosen.subject, chosen.subject_pattern)
     if apply:
-        new = read_table(apply)
+        new = read_table(apply, apply_sheet)
         complete = {*chosen.covariates, *filter(None, [chosen.site])} <= set(new)
         target = replace(source, main=new, subjects=None if complete else people)
     estimator = Harmonizer(harmonizer, options=options.get(method), seed=seed, device=device)

@@ -26,6 +26,7 @@ def predict(
     positive: Annotated[str | None, flag("The impaired diagnosis, likewise.", "VALUE")] = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
+    subjects_sheet: shared.SubjectsSheet = None,
     validation: Annotated[
         Path | None, flag("Also write the validation's metrics.", "FILE.csv")
     ] = None,
@@ -56,7 +57,7 @@ def predict(
         one_row_each=one_row_each,
         label=label,
         positive=positive,
-        subjects=subjects,
+        subjects=shared.people(subjects, subjects_sheet),
         sheet=sheet,
         validate_all=validate_all,
     )

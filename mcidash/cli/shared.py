@@ -21,12 +21,15 @@ def flag(text: str, metavar: str | None = None) -> typer.models.OptionInfo:
     return typer.Option(help=text, metavar=metavar)
 
 
-Table = Annotated[Path, typer.Argument(help="Marker table: CSV, TSV, Excel or Parquet.")]
+Table = Annotated[Path, typer.Argument(help="Marker table: CSV, Excel, SPSS, Stata, SAS, Parquet.")]
 Subjects = Annotated[Path | None, flag("Separate table of labels and demographics.", "TABLE")]
 Sheet = Annotated[str | None, flag("The marker table's sheet, in a workbook.", "NAME")]
 SubjectsSheet = Annotated[str | None, flag("That of the table of subjects.", "NAME")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the splits and all other random choices.")]
 Device = Annotated[str, flag("auto, cpu, cuda or mps.", "NAME")]
+Scheduler = Annotated[
+    str | None, flag("Train on this Dask cluster, and send it the cohort.", "ADDRESS")
+]
 Options = Annotated[list[str] | None, flag("As in mlp.epochs=50; repeatable.", "METHOD.NAME=X")]
 Out = Annotated[Path, flag("Folder for predictions.csv and metrics.csv.", "DIR")]
 Splits = Annotated[int, flag("Number of subject-wise splits.")]

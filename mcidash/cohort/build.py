@@ -15,6 +15,7 @@ from mcidash.cohort.cohort import SIMULATED_NOTE, Cohort
 from mcidash.cohort.copies import without_copies
 from mcidash.cohort.provenance import MADE_WITH, made_with
 from mcidash.cohort.read import read_table, tidy
+from mcidash.cohort.repeats import copied_rows
 from mcidash.cohort.roles import Roles, roles_from
 from mcidash.cohort.screen import BySubject, screen
 from mcidash.cohort.tables import Tables
@@ -91,6 +92,8 @@ def build_cohort(
         if not auxiliary:
             notes += diagnosis.check_direction(roles)
         label, changed = _labels(tables, given, roles, notes)
+    repeated, said = copied_rows(main, tables.ids)
+    label, notes = label[~repeated[label.index]], notes + said
     subject, label = tables.ids[label.index].rename("subject"), label.rename("label")
     _check_enough(subject, label, roles, notes)
     notes += leaks.check_subjects(tables, label, roles)

@@ -16,7 +16,9 @@ _OF_ROW = {"session", "visit", "recording", "conversation", "transcript", "file"
 LABEL = ["diagnosis", "dx", "label", "class", "status", "group", "normcog", "mci", "impaired"]
 COVARIATE = ["age", "sex", "gender", "male", "female", "education", "educ", "edu"]
 SITE = ["site", "centre", "center", "clinic", "scanner"]
-_BOOKKEEPING = r"(.* )?id|index|(session|visit|recording|conversation|task|trial|row)( no| num\w*)?"
+_BOOKKEEPING = (
+    r"(.* )?id|index|date|(session|visit|recording|conversation|task|trial|row)( no| num\w*)?"
+)
 _CLINICAL = ["mmse", "moca", "cdr", "cdrsb", "adas", "faq", "npi", "gds", "updrs"]
 _UNIMPAIRED = {
     "nl", "nc", "cn", "cu", "hc", "h", "normal", "normcog", "control", "controls", "ctrl",

@@ -9,6 +9,7 @@ import pandas as pd
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.copies import row_hashes
 from mcidash.cohort.provenance import check_made_alike
+from mcidash.cohort.repeats import copied_rows
 from mcidash.cohort.stamp import Stamp, bears, stamped
 from mcidash.cohort.tables import Tables
 from mcidash.cohort.values import as_numbers
@@ -30,7 +31,8 @@ def harmonize_table(
         for tables in (source, target)
     )
     # Subjects with no diagnosis are not in the cohort, but can teach a method that needs none.
-    rows = cohort.label.index if method.needs_labels else known.index
+    once = known.index[~copied_rows(source.main, source.ids)[0]]
+    rows = cohort.label.index if method.needs_labels else once
     attributes = source.attributes(list(cohort.covariates), cohort.site).loc[rows]
 
     def extras(ids: pd.Series, columns: pd.DataFrame) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from mcidash.cohort import names
 from mcidash.cohort.build import as_table
 from mcidash.cohort.cohort import SIMULATED_NOTE, is_simulated
 from mcidash.cohort.provenance import check_made_alike
+from mcidash.cohort.repeats import copied_rows
 from mcidash.cohort.roles import propose_roles
 from mcidash.cohort.stamp import Stamp, bears
 from mcidash.cohort.tables import Tables, all_columns
@@ -74,6 +75,11 @@ class Model:
         check_made_alike(self.info.made_with, main)
         tables, notes = self.read_subjects(main, people, subject, subject_pattern, one_row_each)
         raw = new_table.rows_of(self.info.columns, tables)
+        repeated, said = copied_rows(main, tables.ids)
+        notes += said
+        if repeated.any():  # only now, so that messages above count the rows as the file does
+            tables = replace(tables, main=main[~repeated].reset_index(drop=True))
+            raw = new_table.rows_of(self.info.columns, tables)
         known, said = self._labels(tables, label, None if positive is None else str(positive))
 
         steps, simulated = self.fits[WHOLE].steps, is_simulated(tables.ids)

@@ -8,6 +8,7 @@ from mcidash.evaluate.parallel import Report, no_report
 from mcidash.report import content, images, page, workbook
 from mcidash.store import work
 from mcidash.store.analysis import Analysis
+from mcidash.store.guard import check_output
 from mcidash.store.run import Run
 from mcidash.writing import write_atomically
 
@@ -36,8 +37,7 @@ def write_report(
                 f'Cannot write "{path}". Name a file that ends in .html for the report, .xlsx for '
                 "the tables, or .zip for the figures."
             )
-        if path.exists() and path.stat().st_size and not (overwrite or _is_report(path)):
-            raise InputError(f'"{path}" exists. Choose another name, or pass --overwrite.')
+        check_output(path, (), ours=_is_report, overwrite=overwrite, kind="an HTML report")
     run = _finished_run(Path(folder))
     if set(run.inspections) & set(content.NEEDED) - set(run.finished_inspections()):
         with work.sole_writer(run.folder):

@@ -50,7 +50,8 @@ class ModelJob:
 
 
 def _fit(folder: Path, report: Report) -> None:
-    run, roles = Run(folder / "input"), Study(folder.parents[1]).info().roles
+    run = Run(folder / "input")
+    roles = run.info().roles or Study(folder.parents[1]).info().roles
     data = run.modalities() if run.is_crossmodal else run.cohort()
     progress = partial(report, "Fitting")
     model = fit_as_planned(data, run.info().settings, roles.subject, roles.label, progress)

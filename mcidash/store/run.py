@@ -16,6 +16,7 @@ from pydantic import Field
 from mcidash import __version__
 from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.modalities import Modalities
+from mcidash.cohort.roles import Roles
 from mcidash.crossmodal.result import CrossmodalResult
 from mcidash.evaluate.pipeline import FinishedStack, SplitFit
 from mcidash.evaluate.result import Result
@@ -80,6 +81,7 @@ class RunInfo(Stored):
     auxiliary_notes: tuple[str, ...] = ()
     origin: Origin | None = None
     made_with: str | None = None
+    roles: Roles | None = None
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class Run:
             auxiliary_notes=auxiliary.notes if auxiliary else (),
             origin=origin,
             made_with=cohort.made_with,
+            roles=cohort.roles,
         )
         save(folder / "run.json", info)
         return cls(folder)
@@ -228,5 +231,5 @@ def _read_cohort(path: Path, info: RunInfo, site: str | None, notes: tuple[str, 
         names = [name for name in table if name.startswith(prefix)]
         return table[names].rename(columns=lambda name: name.removeprefix(prefix))
 
-    described = (site, info.positive, info.negative, notes, info.made_with)
+    described = (site, info.positive, info.negative, notes, info.made_with, info.roles)
     return Cohort(part("marker:"), table.subject, table.label, part("attribute:"), *described)

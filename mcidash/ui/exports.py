@@ -77,8 +77,8 @@ def _harmonized(shown: Shown, prefix: str) -> None:
             from mcidash.harmonize.table import harmonize_table
 
             settings, origin = shown.settings, shown.analysis.info.origin
-            subject = (origin or shown.study.info()).roles.subject
-            tables = Tables(*cached.tables(shown.study), str(subject))
+            roles = (origin or shown.study.info()).roles
+            tables = Tables(*cached.tables(shown.study), roles.subject, roles.subject_pattern)
             options = settings.options[HARMONIZERS[name].name]
             method = Harmonizer(name, options=options, seed=settings.seed)
             return csv_bytes(harmonize_table(method, shown.cohort, tables, tables)[0], bom=True)

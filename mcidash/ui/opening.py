@@ -26,7 +26,7 @@ def choices() -> None:
             "One row for each conversation, with a column for the subject and one for each marker. "
             "Diagnoses and demographics can be in it, or in a second table that you add next."
         )
-        if uploaded := upload("Marker table: CSV, TSV, Excel or Parquet", "markers"):
+        if uploaded := upload("Marker table: CSV, Excel, SPSS, Stata, SAS or Parquet", "markers"):
             session.choose(Study.create(*uploaded))
             st.rerun()
         session.link("Transcripts", "No markers yet? Make them from transcripts")

@@ -9,7 +9,7 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.cohort.read import parse_table
 from mcidash.cohort.roles import levels, propose_roles
 from mcidash.cohort.tables import all_columns
-from mcidash.cohort.values import as_text, id_key
+from mcidash.cohort.values import id_key
 from mcidash.errors import listing
 from mcidash.figures import predictions as figures
 from mcidash.figures.decisions import calibration_curve
@@ -35,10 +35,14 @@ def score(model: Model, trained_on: list[str]) -> None:
     if (table := _kept("new_table", label)) is None:
         return
     options = _options(model.info, table)
-    if options["subject"] is None:
+    if options["subject"] is not None:
+        ids = model.read_subjects(table, subject=options["subject"])[0].ids
+        options["trained_on"] = _same_people(ids, trained_on)
+    elif columns.choices.one_row_each:
+        options["one_row_each"] = True
+    else:
         st.info("Choose the column that names the subject.")
         return
-    options["trained_on"] = _same_people(table[options["subject"]], trained_on)
     found = _predictions(model, table, options)
     cohort = figures.stand_in(model.info, found.simulated)
     st.subheader(figures.flag_summary(found), anchor=False)
@@ -53,7 +57,7 @@ def score(model: Model, trained_on: list[str]) -> None:
 
 def _same_people(ids: pd.Series, trained_on: list[str]) -> list[str]:
     known = {*map(id_key, trained_on)}
-    shared = [id_ for id_ in as_text(ids).dropna().unique() if id_key(id_) in known]
+    shared = [id_ for id_ in ids.unique() if id_key(id_) in known]
     label = f"The {len(shared):,} id(s) that are also in the training cohort mean other people here"
     return [] if not shared or st.checkbox(label) else shared
 

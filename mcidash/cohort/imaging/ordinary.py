@@ -9,20 +9,17 @@ import pandas as pd
 
 from mcidash.cohort.imaging.freesurfer import canonical
 from mcidash.cohort.imaging.join import SUBJECT, Piece
+from mcidash.cohort.names import subject_column
 from mcidash.cohort.read import UNNAMED
-from mcidash.cohort.roles import propose_roles
+from mcidash.cohort.tables import id_columns, id_keys
 from mcidash.cohort.values import as_numbers, as_text, id_key, without_session
 from mcidash.errors import InputError, listing
 
 
-def _keys(column: pd.Series) -> set[str]:
-    return set(map(id_key, as_text(column).dropna()))
-
-
 def proposed_keys(table: pd.DataFrame) -> set[str]:
     """The match keys of the column whose name says that it holds subject ids."""
-    name = propose_roles(table).subject
-    return _keys(table[name]) if name else set()
+    name = subject_column(table)
+    return id_keys(table[name]) if name else set()
 
 
 def ordinary_pieces(
@@ -54,19 +51,16 @@ def _sessions(subject: str, scans: dict[str, list[str]]) -> list[str]:
 
 
 def _id_column(source: str, table: pd.DataFrame, known: set[str]) -> str | None:
-    proposed = propose_roles(table).subject
-    if proposed and _keys(table[proposed]) & known:
-        return proposed
-    # Ages or row numbers can match numeric ids by chance, so beside a named id only words count.
-    wanted = {key for key in known if not key.isdigit()} if proposed else known
-    shared = {
-        name: len(keys & wanted)
-        for name, cells in table.items()
-        if len(keys := _keys(cells)) == as_text(cells).count()
-    }
-    most = max(shared.values(), default=0)
-    best = [name for name, count in shared.items() if count == most]
-    if most <= min(len(table), len(known)) / 2:
+    named = subject_column(table)
+    once = [
+        n
+        for n, cells in table.items()
+        if n == named or len(id_keys(cells)) == as_text(cells).count()
+    ]
+    best = id_columns(table[once], known)
+    if best != [named] and (
+        not best or len(id_keys(table[best[0]]) & known) <= min(len(table), len(known)) / 2
+    ):
         return None
     if len(best) > 1:
         raise InputError(
