@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from mcidash.cli import shared
+from mcidash.cli.roles import Given, takes_roles
 from mcidash.cli.shared import flag
-from mcidash.errors import InputError
 
 
+@takes_roles
 def crossmodal(
     table: shared.Table,
     auxiliary: Annotated[
@@ -18,14 +19,8 @@ def crossmodal(
             help="A second table, or FreeSurfer output or connectomes: files, folders or zips."
         ),
     ],
-    subject: shared.Subject,
-    label: shared.Label,
-    positive: shared.Positive,
+    roles: Given,
     out: shared.Out,
-    covariates: shared.Covariates = None,
-    site: shared.Site = None,
-    exclude: shared.Exclude = None,
-    keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     subjects_sheet: shared.SubjectsSheet = None,
@@ -43,6 +38,7 @@ def crossmodal(
     splits: shared.Splits = 100,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     option: shared.Options = None,
     overwrite: shared.Overwrite = False,
 ) -> None:
@@ -50,15 +46,12 @@ def crossmodal(
     from mcidash.cohort.auxiliary_roles import AuxiliaryRoles
     from mcidash.cohort.pairing import load_modalities
     from mcidash.crossmodal.settings import plan
+    from mcidash.evaluate.cluster import cluster
     from mcidash.figures.performance import metrics_table
     from mcidash.store.origin import InputFile
-    from mcidash.store.output import crossmodal_into, output_files
+    from mcidash.store.output import check_folder, crossmodal_into
 
-    outputs = [out / name for name in output_files(out, crossmodal=True)]
-    shared.spare_inputs(outputs, [table, subjects, *auxiliary])
-    if any(out.resolve().is_relative_to(path.resolve()) for path in auxiliary):
-        raise InputError(f'"{out}" lies within the auxiliary input, and would be read with it.')
-    roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
+    check_folder(out, [table, subjects, *auxiliary], crossmodal=True)
     modalities = load_modalities(
         table,
         auxiliary,
@@ -69,25 +62,28 @@ def crossmodal(
         auxiliary_label=auxiliary_label,
         auxiliary_sheet=auxiliary_sheet,
     )
-    settings = plan(
-        modalities,
-        pipeline or (),
-        harmonizer=harmonizer,
-        splits=splits,
-        seed=seed,
-        device=device,
-        options=shared.method_options(option),
-    )
-    second = {
-        "auxiliary": tuple(InputFile.at(path, auxiliary_sheet) for path in auxiliary),
-        "auxiliary_roles": AuxiliaryRoles(subject=auxiliary_subject, label=auxiliary_label),
-    }
-    origin = shared.origin(table, sheet, subjects, subjects_sheet, roles).model_copy(update=second)
-    shared.tell(modalities.notes)
-    with shared.progress_bars() as report:
-        tables, verdict = crossmodal_into(
-            out, modalities, settings, origin, report, overwrite=overwrite
+    with cluster(scheduler):
+        settings = plan(
+            modalities,
+            pipeline or (),
+            harmonizer=harmonizer,
+            splits=splits,
+            seed=seed,
+            device=device,
+            options=shared.method_options(option),
         )
+        second = {
+            "auxiliary": tuple(InputFile.at(path, auxiliary_sheet) for path in auxiliary),
+            "auxiliary_roles": AuxiliaryRoles(subject=auxiliary_subject, label=auxiliary_label),
+        }
+        origin = shared.origin(table, sheet, subjects, subjects_sheet, roles).model_copy(
+            update=second
+        )
+        shared.tell(modalities.notes)
+        with shared.progress_bars() as report:
+            tables, verdict = crossmodal_into(
+                out, modalities, settings, origin, report, overwrite=overwrite
+            )
     print(f"Subject level, mean ± SD (95% interval) over {splits} splits")
     shown = metrics_table(tables["metrics"], "subject", " ({})")
     shown["Trained on"] = tables["pipelines"].training_subjects

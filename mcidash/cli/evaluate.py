@@ -6,23 +6,18 @@ import typer
 
 from mcidash.classify import CLASSIFIERS
 from mcidash.cli import shared
+from mcidash.cli.roles import Given, takes_roles
 from mcidash.cli.shared import flag
-from mcidash.errors import InputError
 
 
+@takes_roles
 def evaluate(
     table: shared.Table,
-    subject: shared.Subject,
+    roles: Given,
     out: shared.Out,
-    label: Annotated[str | None, flag("Column of diagnoses.", "COL")] = None,
-    positive: Annotated[str | None, flag("The diagnosis that means impaired.", "VALUE")] = None,
     no_diagnosis: Annotated[
-        bool, typer.Option("--no-diagnosis", help="In their place: only compare harmonizers.")
+        bool, typer.Option("--no-diagnosis", help="With no --label: only compare harmonizers.")
     ] = False,
-    covariates: shared.Covariates = None,
-    site: shared.Site = None,
-    exclude: shared.Exclude = None,
-    keep: shared.Keep = None,
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     subjects_sheet: shared.SubjectsSheet = None,
@@ -38,6 +33,7 @@ def evaluate(
     splits: shared.Splits = 100,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     option: shared.Options = None,
     inspect: Annotated[
         bool, typer.Option("--inspect", help="Also scorecard, calibration, subgroups and more.")
@@ -52,45 +48,42 @@ def evaluate(
 ) -> None:
     """Score every harmonizer with every classifier on identical splits."""
     from mcidash.cohort.build import load_cohort
+    from mcidash.evaluate.cluster import cluster
     from mcidash.evaluate.settings import plan
     from mcidash.figures.comparisons import against_chance, comparisons_in_brief
     from mcidash.figures.performance import metrics_table, pooling_note
     from mcidash.figures.scorecard import verdict
-    from mcidash.store.output import evaluate_into, output_files
+    from mcidash.store.output import check_folder, evaluate_into
 
-    if (label is None, positive is None) != (no_diagnosis, no_diagnosis):
-        raise InputError("Give either --label and --positive, or --no-diagnosis.")
-    shared.spare_inputs(
-        [out / name for name in output_files(out, crossmodal=False)], [table, subjects]
-    )
-    roles = shared.roles(subject, label, positive, covariates, site, exclude, keep)
+    check_folder(out, [table, subjects], crossmodal=False)
     cohort = load_cohort(
         table, **roles, subjects=shared.people(subjects, subjects_sheet), sheet=sheet
     )
-    settings = plan(
-        cohort,
-        harmonizer or (),
-        classifier or (),
-        presets=preset or (),
-        splits=splits,
-        seed=seed,
-        device=device,
-        options=shared.method_options(option),
-    )
-    pooling = pooling_note(settings.pipelines) if cohort.labelled else None
-    shared.tell([*cohort.notes, *filter(None, [pooling])])
-    with shared.progress_bars() as report:
-        tables = evaluate_into(
-            out,
+    with cluster(scheduler):
+        settings = plan(
             cohort,
-            settings,
-            shared.origin(table, sheet, subjects, subjects_sheet, roles),
-            report,
-            inspect=inspect,
-            overwrite=overwrite,
-            permutations=permutations,
-            learning_curve=learning_curve,
+            harmonizer or (),
+            classifier or (),
+            presets=preset or (),
+            splits=splits,
+            seed=seed,
+            device=device,
+            options=shared.method_options(option),
         )
+        pooling = pooling_note(settings.pipelines) if cohort.labelled else None
+        shared.tell([*cohort.notes, *filter(None, [pooling])])
+        with shared.progress_bars() as report:
+            tables = evaluate_into(
+                out,
+                cohort,
+                settings,
+                shared.origin(table, sheet, subjects, subjects_sheet, roles),
+                report,
+                inspect=inspect,
+                overwrite=overwrite,
+                permutations=permutations,
+                learning_curve=learning_curve,
+            )
     if no_diagnosis:
         print(
             *(verdict(tables["scorecard"], name) for name in settings.before_and_after[1:]),

@@ -6,14 +6,20 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from mcidash.errors import InputError, unopened
+from mcidash.cohort import limits
+from mcidash.errors import InputError, listing, unopened
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+TABLE_SUFFIXES = (
+    ".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet",
+    ".sav", ".zsav", ".dta", ".sas7bdat", ".xpt",
+)  # fmt: skip
+ZIP_SIGNATURE = b"PK\x03\x04"
 # Left by systems and by Office.
 CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|Thumbs\.db|[Dd]esktop\.ini|Icon\r")
 _ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
@@ -32,6 +38,15 @@ class File(NamedTuple):
                 return stream.read(self.size() if size is None else size)
         except OSError as error:
             raise unopened(self.name, error) from error
+
+
+def read_within(path: str | Path, megabytes: int | None = None) -> bytes:
+    """A whole file, unless it is past the limit."""
+    try:
+        limits.check_size(f'"{path}"', Path(path).stat().st_size, megabytes)
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise unopened(path, error) from error
 
 
 def _open(path: str) -> BinaryIO:
@@ -69,10 +84,31 @@ def in_memory(files: Sequence[tuple[str, bytes]]) -> Iterator[File]:
 
 
 def open_zip(stream: BinaryIO, name: str) -> ZipFile:
+    limits.check_count(f'"{name}"', _stated_files(stream), limits.FILES, "files")
     try:
         return ZipFile(stream)
     except (*_ZIP_ERRORS, NotImplementedError) as error:
         raise _damaged(name) from error
+
+
+def _stated_files(stream: BinaryIO) -> int:
+    """ZipFile would first load the whole index. Only a zip of very many files has this record."""
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - 2**17))
+    record = re.search(rb"PK\x06\x06.{28}(.{8}).{16}PK\x06\x07.{16}PK\x05\x06", stream.read(), re.S)
+    return int.from_bytes(record[1], "little") if record else 0
+
+
+def open_package(stream: BinaryIO, name: str, megabytes: int | None = None) -> ZipFile:
+    """A workbook or a document, checked before a library unpacks it without any limit."""
+    package = open_zip(stream, name)
+    size = sum(member.file_size for member in package.infolist())
+    limits.check_size(f'"{name}", once unpacked,', size, megabytes)
+    try:
+        if package.testzip() is None:  # or its stated sizes are false
+            return package
+    except (*_ZIP_ERRORS, RuntimeError) as error:
+        raise _damaged(name) from error
+    raise _damaged(name)
 
 
 def unpack(archive: ZipFile, member: ZipInfo, name: str) -> BinaryIO:
@@ -92,6 +128,8 @@ def entries(archive: ZipFile) -> Iterator[tuple[str, ZipInfo]]:
     """A zip's files, each under its path with forward slashes."""
     for member in archive.infolist():
         inner = member.filename.replace("\\", "/")
+        what = f"The path {listing([inner])}"
+        limits.check_count(what, len(inner), limits.PATH_CHARACTERS, "characters")
         if inner and not inner.endswith("/"):
             yield inner, member
 
@@ -100,6 +138,17 @@ def members(archive: ZipFile, parent: File) -> Iterator[File]:
     for inner, member in entries(archive):
         name, size = f"{parent.name}/{inner}", member.file_size.__int__
         yield File(f"{parent.path}/{inner}", name, partial(unpack, archive, member, name), size)
+
+
+@contextmanager
+def panic_as(message: str) -> Iterator[None]:
+    """A parser written in Rust may panic on a damaged file, which no `except Exception` catches."""
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":
+            raise InputError(message) from error
+        raise
 
 
 def _refuse_folder(error: OSError) -> None:

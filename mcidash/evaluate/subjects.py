@@ -1,8 +1,9 @@
 """Each subject's held-out risk, and how often the model gets them wrong."""
 
+import numpy as np
 import pandas as pd
 
-from mcidash.evaluate.metrics import by_level
+from mcidash.evaluate.units import by_level
 
 # A subject is consistently misclassified if called wrongly in this share of this many splits.
 MOSTLY, FEWEST_SPLITS = 0.8, 3
@@ -15,15 +16,15 @@ def risks(predictions: pd.DataFrame) -> pd.DataFrame:
     """
     parts = {}
     for pipeline, _, units in by_level(predictions, ["subject"]):
-        ids = predictions.subject[predictions.pipeline == pipeline].unique()
-        units = units.assign(subject=ids[units.subject], wrong=units.called != units.label)
-        parts[pipeline] = units.groupby("subject").agg(
-            label=("label", "first"),
-            splits=("split", "size"),
-            probability=("score", "mean"),
-            lowest=("score", "min"),
-            highest=("score", "max"),
-            wrong=("wrong", "mean"),
-        )
-    table = pd.concat(parts, names=["pipeline"]).reset_index().astype({"label": "int64"})
+        scores, splits = pd.Series(units.score).groupby(units.subject), np.bincount(units.subject)
+        columns = {
+            "label": np.sign(np.bincount(units.subject, units.positive)).astype("int64"),
+            "splits": splits,
+            "probability": scores.mean(),
+            "lowest": scores.min(),
+            "highest": scores.max(),
+            "wrong": np.bincount(units.subject, units.called != units.positive) / splits,
+        }
+        parts[pipeline] = pd.DataFrame(columns).set_axis(units.ids).sort_index()
+    table = pd.concat(parts, names=["pipeline", "subject"]).reset_index()
     return table.assign(misclassified=(table.wrong >= MOSTLY) & (table.splits >= FEWEST_SPLITS))

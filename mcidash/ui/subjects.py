@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from mcidash.evaluate.presets import Pipeline
-from mcidash.explain.what_if import what_if
 from mcidash.figures import harmonization, shapley
 from mcidash.figures import subjects as figures
 from mcidash.readable import NOT_DIAGNOSIS
@@ -15,7 +14,7 @@ from mcidash.ui import cached, results, show
 from mcidash.ui.results import Shown
 from mcidash.ui.text import plain
 
-_MARKERS, _LISTED = 8, 30
+_MARKERS, _LISTED, _MAPPED = 8, 30, 1200
 _MANY_BLANKS = 0.3
 _TABLE_ORDER = "Order in the table"
 
@@ -104,14 +103,14 @@ def _what_if(shown: Shown, pipeline: Pipeline, subject: str, marker: str) -> Non
     if shown.cohort.markers[marker][shown.cohort.subject == subject].isna().all():
         st.info("This subject has no value of this marker.")
         return
-    curve = what_if(cached.result(shown.run, shown.status.splits), pipeline.name, subject, marker)
+    curve = cached.what_if(shown.run, shown.status.splits, pipeline.name, subject, marker)
     show.chart(figures.what_if_curve(shown.cohort, curve, marker), "what-if")
 
 
 def _conversations(
     shown: Shown, pipeline: Pipeline, subject: str, marker: str, controls: Any
 ) -> None:
-    cohort, predictions = shown.cohort, shown.analysis.predictions
+    cohort, predictions = shown.cohort, shown.analysis.of(pipeline.name)
     rows = cohort.subject.index[cohort.subject == subject]
     orders = {n: v[rows] for n, v in cached.orderings(shown.study).items() if v[rows].nunique() > 1}
     orders[_TABLE_ORDER] = pd.Series(range(1, len(rows) + 1), rows)
@@ -126,7 +125,7 @@ def _conversations(
             "pipeline to see a risk for each."
         )
         return
-    own = predictions[(predictions.pipeline == pipeline.name) & (predictions.subject == subject)]
+    own = predictions[predictions.subject == subject]
     left, right = st.columns(2, gap="large")
     with left:
         show.chart(figure, "marker-over-time")
@@ -140,9 +139,13 @@ def _map(shown: Shown, pipeline: Pipeline, subject: str) -> None:
         return
     cohort, points = shown.cohort, shown.run.inspection("tsne-all")
     points = points[points.harmonizer == pipeline.harmonizer]
+    thinned = points.index.isin(points.sample(min(len(points), _MAPPED), random_state=0).index)
+    points = points[thinned | (cohort.subject.loc[points.row] == subject).to_numpy()]
 
     def clicked(row: Any) -> None:
         results.remember_subject(shown, cohort.subject[int(row)])
 
     figure = harmonization.tsne_map(cohort, points, cohort.diagnosis, subject)
     show.chart(figure.update_layout(height=380), "map", clicked)
+    if not thinned.all():
+        st.caption(f"Of other subjects' conversations, about {_MAPPED:,} are drawn at random.")
