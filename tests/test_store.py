@@ -42,6 +42,11 @@ def wait(run, ready):
     return status
 
 
+def assert_same(stored, expected):
+    """A run reads its predictions back in more compact types."""
+    pd.testing.assert_frame_equal(stored.astype(expected.dtypes), expected, check_exact=True)
+
+
 def process_of(run):
     return psutil.Process(json.loads((run.folder / "job.json").read_text())["pid"])
 
@@ -52,7 +57,7 @@ def test_a_stored_run_is_the_run_that_python_gives(tmp_path, cohort, result):
     stored = Run(run.folder).result()
     assert stored.cohort.fingerprint == cohort.fingerprint
     assert stored.cohort.roles == cohort.roles
-    pd.testing.assert_frame_equal(stored.predictions, result.predictions, check_exact=True)
+    assert_same(stored.predictions, result.predictions)
     # Importance passes rows through every stored parameter.
     found, expected = (permutation_importance(r, repeats=1) for r in (stored, result))
     pd.testing.assert_frame_equal(found, expected)
@@ -81,7 +86,7 @@ def test_a_cancelled_or_killed_job_resumes_to_the_same_result(study, cohort):
     jobs.start(run)
     wait(run, lambda status: status.splits == 200)
     expected = evaluate(cohort, *methods, splits=200, device="cpu").predictions
-    pd.testing.assert_frame_equal(run.predictions(), expected, check_exact=True)
+    assert_same(run.predictions(), expected)
 
 
 def test_a_killed_crossmodal_job_leaves_no_process_and_resumes_to_the_same_result(study):
@@ -100,7 +105,7 @@ def test_a_killed_crossmodal_job_leaves_no_process_and_resumes_to_the_same_resul
     work.inspect(run, lambda *_: None)
     assert jobs.status(run).state == "finished"
     expected = crossmodal(modalities, "augmented", splits=60)
-    pd.testing.assert_frame_equal(run.predictions(), expected.predictions, check_exact=True)
+    assert_same(run.predictions(), expected.predictions)
     pd.testing.assert_frame_equal(run.inspection("rankings"), expected.rankings())
 
 
