@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.tree import ExtraTreeClassifier
 from torch import Tensor
 
 from mcidash.fitting import scaling
@@ -13,6 +13,7 @@ from mcidash.training.network import Networks, initial, learn_classes, outputs
 
 PROBES = ("logistic", "mlp", "trees")
 _HIDDEN = {"logistic": [], "mlp": [64]}
+_TREES = 50
 
 
 def accuracies(probe: str, tasks: Sequence[tuple[Rows, Rows]], context: FitContext) -> list[float]:
@@ -35,14 +36,16 @@ def accuracies(probe: str, tasks: Sequence[tuple[Rows, Rows]], context: FitConte
 
 
 def _trees(training: Rows, test: Rows, rng: np.random.Generator) -> float:
-    seed = int(rng.integers(2**31))
+    """scikit-learn's forest of them resets the warning filters, which is not safe in threads."""
+    seeds = np.random.RandomState(int(rng.integers(2**31))).randint(2**31 - 1, size=_TREES)
     # Leaves of several rows, in a large sample, identify as well and take a fraction of the memory.
     leaf = 1 + len(training.x) // 1000
-    forest = ExtraTreesClassifier(50, min_samples_leaf=leaf, random_state=seed)
     # Each row twice, where rows are so few that scikit-learn would take the ids for measurements.
     rows = np.tile(np.arange(len(training.x)), 2 if len(training.x) < 200 else 1)
-    forest.fit(training.x[rows], training.subject[rows])
-    return float(np.mean(forest.predict(test.x) == test.subject))
+    x, who = training.x[rows], training.subject[rows]
+    trees = (ExtraTreeClassifier(min_samples_leaf=leaf, random_state=s).fit(x, who) for s in seeds)
+    votes = np.sum([tree.predict_proba(test.x) for tree in trees], axis=0)
+    return float(np.mean(np.unique(who)[votes.argmax(axis=1)] == test.subject))
 
 
 def _step(networks: Networks, share: Tensor, x: Tensor, who: Tensor) -> None:

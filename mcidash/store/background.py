@@ -1,5 +1,6 @@
 """Work in a process of its own, which outlives the tab and the server and reports to a folder."""
 
+import gc
 import os
 import sys
 import time
@@ -69,6 +70,7 @@ def serve(work: Callable[[Path, Report], None]) -> None:
     """The job's side: do the work for the folder on the command line, and say how it goes."""
     if hasattr(os, "nice"):
         os.nice(10)  # the pages come first
+    gc.set_threshold(50_000)  # libraries load faster
     worker = Worker(sys.orig_argv[-2], Path(sys.argv[1]))
     try:
         if _is_the_one(worker):

@@ -1,7 +1,7 @@
 """The folder that a command writes: CSV files for people and scripts, and the run."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -22,6 +22,7 @@ from mcidash.store.origin import Origin
 from mcidash.store.run import CROSSMODAL_INSPECTIONS, Request, Run
 from mcidash.writing import write_atomically
 
+_ROWS_AT_ONCE = 200_000
 _TABLES = (
     *("predictions", "metrics", "comparisons", "chance", "learning", "subgroups", "importance"),
     *("identification", "scorecard", "strengths", "losses", "tsne"),
@@ -129,8 +130,15 @@ def crossmodal_into(
 def _write(folder: Path, written: dict[str, pd.DataFrame], tables: Tables) -> None:
     for name, table in tables:
         if not table.empty:
-            write_atomically(folder / f"{name}.csv", csv_bytes(table))
+            write_atomically(folder / f"{name}.csv", _in_parts(table))
             written[name] = table
+
+
+def _in_parts(table: pd.DataFrame) -> Iterator[bytes]:
+    """As one text, a large run's predictions would take gigabytes."""
+    header = len(csv_bytes(table.head(0)))
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        yield csv_bytes(table.iloc[start : start + _ROWS_AT_ONCE])[header if start else 0 :]
 
 
 def _write_lines(path: Path, lines: Sequence[str]) -> None:

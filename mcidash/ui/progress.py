@@ -29,7 +29,8 @@ def follow(run: Run, status: Status) -> None:
         return
     with st.container(border=True):
         if status.state == "running":
-            _live(run, status, time.monotonic())
+            # The first numbers should not wait for the next look.
+            st.fragment(_live, run_every=1 if status.splits else 0.3)(run, status, time.monotonic())
             return
         with st.container(horizontal=True, vertical_alignment="center"):
             done = f"after {status.splits} of {run.info().settings.splits} splits"
@@ -41,7 +42,6 @@ def follow(run: Run, status: Status) -> None:
             st.error(plain(status.activity.error))
 
 
-@st.fragment(run_every=1)
 def _live(run: Run, drawn: Status, when: float) -> None:
     try:
         now = jobs.status(run)
