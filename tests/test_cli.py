@@ -27,7 +27,8 @@ def mcidash(table, tmp_path, monkeypatch, capsys):
     return call
 
 
-def test_evaluate_writes_what_python_gives(mcidash, cohort):
+def test_evaluate_writes_what_python_gives(mcidash, cohort, monkeypatch):
+    monkeypatch.setattr("mcidash.store.output._ROWS_AT_ONCE", 50)
     methods = ["--harmonizer", "none", "--harmonizer", "gls", "--classifier", "mlp"]
     status, errors = mcidash(*EVALUATE, *methods, "--seed", "4", "--option", "mlp.epochs=5")
     assert status == 0

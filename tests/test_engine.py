@@ -74,21 +74,25 @@ def test_a_classifier_trains_as_in_textbook_pytorch(count, batch, name, hidden, 
     np.testing.assert_allclose(CLASSIFIERS[name].apply(params, rows), expected, atol=2e-5)
 
 
-def test_deep_paper_minimizes_equation_one_as_in_textbook_pytorch():
+@pytest.mark.parametrize("name", ["deep-paper", "deep-paper:site,sex"])
+def test_deep_paper_minimizes_equation_one_as_in_textbook_pytorch(name):
     rows, rng = make_rows(200, 0), np.random.default_rng(7)
-    x, who = torch.tensor(rows.x), torch.tensor(rows.subject)
-    network, head = sequential(rng, [MARKERS, 64, 64, MARKERS]), sequential(rng, [MARKERS, 5])
+    rows = replace(rows, covariates={"site": 1.0 * rows.subject, "sex": 1.0 * rows.label})
+    x, targets = torch.tensor(rows.x), torch.tensor(np.stack([rows.subject, rows.label]))
+    network = sequential(rng, [MARKERS, 64, 64, MARKERS])
+    heads = [sequential(rng, [MARKERS, classes]) for classes in ([5, 2] if ":" in name else [5])]
 
     changes = []
 
     def loss(i):
         harmonized = network(x[i])
         changes.append(mse_loss(harmonized, x[i]).item())
-        return (mse_loss(harmonized, x[i]) - cross_entropy(head(harmonized), who[i])) / 2
+        errors = (cross_entropy(head(harmonized), targets[n, i]) for n, head in enumerate(heads))
+        return (mse_loss(harmonized, x[i]) - sum(errors)) / 2
 
-    descend(nn.ModuleList([network, head]), loss, rng, 200, 25, epochs=10)
-    (params,) = HARMONIZERS["deep-paper"].fit([rows], seeded(7), {"epochs": 10})
-    harmonized = HARMONIZERS["deep-paper"].apply(params, rows)
+    descend(nn.ModuleList([network, *heads]), loss, rng, 200, 25, epochs=10)
+    (params,) = HARMONIZERS[name].fit([rows], seeded(7), {"epochs": 10})
+    harmonized = HARMONIZERS[name].apply(params, rows)
     np.testing.assert_allclose(harmonized, network(x).detach(), atol=1e-4)
     by_epoch = np.reshape(changes, (10, -1)).mean(axis=1)
     np.testing.assert_allclose(params["history.change"], by_epoch, rtol=1e-4)

@@ -152,13 +152,12 @@ def _step(
     difference = decoder(code, like_input=True).sub_(x)
     change = mean_square(difference)
     decoder.learn(difference.mul_(share * (2 / x.shape[1])))
-    total, each, losses, certainties = torch.zeros_like(code), share / len(hidden), [], []
-    decoder.blame(difference, total)
+    total, each, losses, certainties = decoder.blame(difference), share / len(hidden), [], []
     for adversary, classes in zip(adversaries, hidden, strict=True):
-        guess = adversary(code).log_softmax(1)
+        logits = adversary(code)
+        guess, chances = logits.log_softmax(1), logits.softmax(1)
         losses.append(cross_entropy(guess, classes))
         certainties.append(-log(guess.shape[1]) - guess.mean(1, keepdim=True))
-        chances = guess.exp_()
         adversary.blame((chances - 1 / guess.shape[1]).mul_(each * pressure), total)
         adversary.learn(cross_entropy_error(chances, classes, each))
     linear.learn(total)

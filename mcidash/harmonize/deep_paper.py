@@ -15,6 +15,7 @@ from mcidash.harmonize import targets
 from mcidash.steps import Array, FitContext, Params, Rows, Sums
 from mcidash.training.engine import Member, train
 from mcidash.training.network import (
+    Network,
     Networks,
     cross_entropy,
     cross_entropy_error,
@@ -54,16 +55,24 @@ def as_sums(params: Params, rows: Rows, reader: Array) -> Sums:
 
 
 def _step(networks: Networks, share: Tensor, x: Tensor, *hidden: Tensor) -> dict[str, Tensor]:
+    """A head and the harmonizer's last layer are both linear, so they act as one narrower layer."""
     harmonizer, *heads = networks.values()
-    harmonized, losses, errors = harmonizer(x, like_input=True), [], []
+    difference = harmonizer(x, like_input=True).sub_(x)
+    change, (weight, bias) = mean_square(difference), harmonizer.layers[-1]
+    losses, joined, hidden_error = [], [], None
     for head, classes in zip(heads, hidden, strict=True):
-        guess = head(harmonized).log_softmax(1)
-        losses.append(cross_entropy(guess, classes))
-        errors.append(cross_entropy_error(guess.exp_(), classes, share * -0.5))
-        head.learn(errors[-1])
-    change = mean_square(harmonized.sub_(x))
-    total = harmonized.mul_(share / x.shape[1])
-    for head, error in zip(heads, errors, strict=True):
-        head.blame(error, total)
-    harmonizer.learn(total)
+        ((reader, offset),) = head.layers
+        joined.append(both := Network([(reader @ weight, offset.baddbmm(reader, bias))]))
+        logits = both(harmonizer.inputs[-1])
+        losses.append(cross_entropy(logits.log_softmax(1), classes))
+        # Not the exponential of the above, which is ten times as slow once it underflows.
+        error = cross_entropy_error(logits.softmax(1), classes, share * -0.5)
+        both.learn(error)
+        hidden_error = both.blame(error, hidden_error)
+    harmonizer.learn(difference.mul_(share / x.shape[1]), hidden_error)
+    for head, both in zip(heads, joined, strict=True):
+        ((slopes, shifts),) = both.gradients
+        head.gradients = [((shifts * bias.mT).baddbmm_(slopes, weight.mT), shifts)]
+        for own, part in zip(harmonizer.gradients[-1], (slopes, shifts), strict=True):
+            own.baddbmm_(head.layers[0][0].mT, part)
     return {"change": change, "cross-entropy": reduce(add, losses)}

@@ -29,23 +29,22 @@ def initial(rng: np.random.Generator, name: str, widths: list[int]) -> Params:
 
 
 class Network:
-    """The layers NAME.0, NAME.1, ... It remembers its last call, to learn from it."""
+    """It remembers its last call, to learn from it."""
 
-    def __init__(self, weights: Weights, name: str) -> None:
-        layers = takewhile(lambda n: f"{name}.{n}.bias" in weights, count())
-        self.layers = [(weights[f"{name}.{n}.weight"], weights[f"{name}.{n}.bias"]) for n in layers]
+    def __init__(self, layers: list[tuple[Tensor, Tensor]]) -> None:
+        self.layers = layers  # weights and biases
         self.gradients: list[tuple[Tensor, Tensor]] = []  # as the layers
-        self._inputs: list[Tensor] = []
+        self.inputs: list[Tensor] = []  # likewise
 
     def __call__(self, x: Tensor, *, like_input: bool = False) -> Tensor:
         """With `like_input`, the result lies row by row in memory, as batches do."""
-        self._inputs = [x]
+        self.inputs = [x]
         for weight, bias in self.layers[:-1]:
-            self._inputs.append(torch.baddbmm(bias, weight, self._inputs[-1]).relu_())
+            self.inputs.append(torch.baddbmm(bias, weight, self.inputs[-1]).relu_())
         weight, bias = self.layers[-1]
         if like_input:
-            return torch.baddbmm(bias.mT, self._inputs[-1].mT, weight.mT).mT
-        return torch.baddbmm(bias, weight, self._inputs[-1])
+            return torch.baddbmm(bias.mT, self.inputs[-1].mT, weight.mT).mT
+        return torch.baddbmm(bias, weight, self.inputs[-1])
 
     def after_first(self, sums: Tensor) -> Tensor:
         """The outputs, from the first layer's weighted sums of the inputs."""
@@ -54,32 +53,39 @@ class Network:
             x = torch.baddbmm(bias, weight, x.relu_())
         return x
 
-    def learn(self, error: Tensor) -> None:
-        """From the outputs' error to the weights' gradients."""
+    def learn(self, error: Tensor, hidden_error: Tensor | None = None) -> None:
+        """From the outputs' error, and any more in the last layer's inputs, to the gradients."""
         self.gradients = [
-            (torch.bmm(own, self._inputs[layer].mT), own.sum(2, keepdim=True))
-            for layer, own in self._backwards(error)
+            (torch.bmm(own, self.inputs[layer].mT), own.sum(2, keepdim=True))
+            for layer, own in self._backwards(error, hidden_error)
         ][::-1]
 
-    def blame(self, error: Tensor, total: Tensor) -> None:
-        """From the outputs' error to the inputs', which is added to `total`."""
-        *_, (_, first) = self._backwards(error)
-        total.baddbmm_(self.layers[0][0].mT, first)
+    def blame(self, error: Tensor, total: Tensor | None = None) -> Tensor:
+        """From the outputs' error to the inputs', which is added to any `total`."""
+        *_, (_, first) = self._backwards(error, None)
+        return self._passed_back(0, first, total)
 
-    def _backwards(self, error: Tensor) -> Iterator[tuple[int, Tensor]]:
+    def _backwards(self, error: Tensor, more: Tensor | None) -> Iterator[tuple[int, Tensor]]:
         for layer in range(len(self.layers) - 1, 0, -1):
             yield layer, error
-            error = torch.bmm(self.layers[layer][0].mT, error)
-            _relu_backward(error, self._inputs[layer], 0, grad_input=error)
+            error, more = self._passed_back(layer, error, more), None
+            _relu_backward(error, self.inputs[layer], 0, grad_input=error)
         yield 0, error
+
+    def _passed_back(self, layer: int, error: Tensor, total: Tensor | None) -> Tensor:
+        weight = self.layers[layer][0].mT
+        return torch.bmm(weight, error) if total is None else total.baddbmm_(weight, error)
 
 
 class Networks(dict[str, Network]):
-    """By name, in the order of their weights."""
+    """Those with the layers NAME.0, NAME.1, ..., by name and in the order of their weights."""
 
     def __init__(self, weights: Weights) -> None:
-        names = dict.fromkeys(key.split(".")[0] for key in weights)
-        super().__init__((name, Network(weights, name)) for name in names)
+        for name in dict.fromkeys(key.split(".")[0] for key in weights):
+            keys = takewhile(
+                lambda key: f"{key}.bias" in weights, map(f"{name}.{{}}".format, count())
+            )
+            self[name] = Network([(weights[f"{k}.weight"], weights[f"{k}.bias"]) for k in keys])
 
     def gradients(self) -> list[Tensor]:
         return [part for network in self.values() for layer in network.gradients for part in layer]
