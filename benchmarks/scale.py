@@ -19,7 +19,7 @@ from tests import dashboard
 ROLES = "--subject subject --label diagnosis --positive MCI --covariates age,sex,education"
 _BOTH = "--harmonizer none --harmonizer mixed"
 COMMANDS = {
-    "evaluate": f"evaluate cohort.csv {ROLES} --splits 20 --out plain",
+    "evaluate": f"evaluate cohort.csv {ROLES} --splits {{splits}} --out plain",
     "evaluate, networks": f"evaluate cohort.csv {ROLES} --harmonizer deep --classifier mlp "
     "--splits 2 --out networks",
     "evaluate --inspect": f"evaluate cohort.csv {ROLES} {_BOTH} --splits 4 --inspect --out full",
@@ -56,12 +56,13 @@ def walk(table: Path) -> None:
 def main() -> None:
     parser = cohorts.seeded(__doc__)
     parser.add_argument("--size", choices=cohorts.SIZES, action="append", help="repeatable")
+    parser.add_argument("--splits", type=int, default=20, help="of the first command")
     given, first = parser.parse_args(), dict[str, tuple[float, float]]()
     for size in given.size or ["paper", "long", "many", "wide"]:
         with cohorts.written(size, given.seed) as table, chdir(table.parent):
             write_second(table)
             for name, command in COMMANDS.items():
-                seconds, gigabytes = timed(*MCIDASH, *command.split())
+                seconds, gigabytes = timed(*MCIDASH, *command.format(splits=given.splits).split())
                 base = first.setdefault(name, (seconds, gigabytes))
                 print(
                     f"{name:<20}{seconds:7.1f} s {seconds / base[0]:5.1f}× "
