@@ -30,7 +30,7 @@ def cluster(scheduler: object) -> Iterator[None]:
         import dask
         from distributed import Client
     except ImportError as error:
-        raise InputError('A scheduler needs Dask: pip install "mcidash[cluster]"') from error
+        raise InputError('It needs Dask. In mcidash\'s folder: pip install ".[cluster]"') from error
     try:
         client = Client(scheduler, set_as_default=False)
     except (OSError, ValueError) as error:

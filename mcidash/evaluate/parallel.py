@@ -78,7 +78,7 @@ def _end_with(pid: int) -> None:
     def watch() -> None:
         with suppress(psutil.Error):
             parent = psutil.Process(pid)
-            while parent.status() != psutil.STATUS_ZOMBIE:
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
         os._exit(1)
 
