@@ -87,8 +87,8 @@ def test_harmonizers_keep_scikit_learns_habits(table, name):
     pd.testing.assert_frame_equal(x, original)
     pd.testing.assert_frame_equal(harmonized.isna(), x.isna())
     assert harmonizer.get_feature_names_out().tolist() == list(x)
-    backwards = harmonizer.transform(x[x.columns[::-1]], **extra)
-    pd.testing.assert_frame_equal(backwards[x.columns], harmonized)
+    backwards = harmonizer.set_output(transform="pandas").transform(x[x.columns[::-1]], **extra)
+    pd.testing.assert_frame_equal(backwards, harmonized)
     again = clone(harmonizer).fit(x.to_numpy(), y, **extra).transform(x.to_numpy(), **extra)
     np.testing.assert_allclose(again, harmonized, rtol=1e-6)
 
@@ -97,6 +97,13 @@ def test_covariates_in_an_array_of_objects_keep_their_kinds(table):
     covariates = table[COVARIATES].to_numpy()
     found = Harmonizer("gls").fit_transform(markers_of(table), covariates=covariates)
     pd.testing.assert_frame_equal(found, gls(table, table))
+
+
+def test_a_refit_forgets_the_names_and_blanks_are_declared(table):
+    x = markers_of(table)
+    refitted = Harmonizer("none").fit(x).fit(x.to_numpy()[:, :2])
+    assert refitted.get_feature_names_out().tolist() == ["x0", "x1"]
+    assert sklearn.utils.get_tags(refitted).input_tags.allow_nan
 
 
 def test_none_returns_its_input_exactly(table):
@@ -130,6 +137,8 @@ def test_wrong_input_names_the_cause(table):
         fitted.transform(x, covariates=covariates[::-1])
     with pytest.raises(InputError, match="must be numbers"):
         fitted.transform(x.assign(MLS="long"), covariates=covariates)
+    with pytest.raises(InputError, match="no rows"):
+        Harmonizer("none").fit(x[:0])
     with pytest.raises(InputError, match="needs at least one covariate"):
         Harmonizer("gls").fit(x)
     with pytest.raises(InputError, match="pass subjects="):

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mcidash.cohort.values import as_text
@@ -23,7 +24,7 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     `fit` and `transform` take `X` (rows, markers), with `subjects` (rows,), `covariates`
     (rows, covariates) and `sites` (rows,) as keywords. DataFrame columns are matched by name, and
-    a DataFrame in gives a DataFrame out.
+    a DataFrame in gives a DataFrame out, with its columns in the fitted order.
     """
 
     # With scikit-learn's metadata routing on, a Pipeline then passes these along unasked.
@@ -43,6 +44,11 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.seed = seed
         self.device = device
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def fit(
         self,
         X: Any,
@@ -55,11 +61,14 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         _check_order(X, y, subjects, covariates, sites)
         method = HARMONIZERS[self.method]
         markers, given = pd.DataFrame(X), pd.DataFrame(covariates).infer_objects()
+        if markers.empty:
+            raise InputError("There are no markers, or no rows, to fit on.")
         method.check_columns(list(given), sites is not None)
         if method.needs_subjects and subjects is None:
             raise InputError(f'"{self.method}" needs each row\'s subject: pass subjects=.')
         self.columns_ = list(markers)
         self.n_features_in_ = len(self.columns_)
+        self.__dict__.pop("feature_names_in_", None)  # those of an earlier fit
         if all(isinstance(name, str) for name in self.columns_):
             self.feature_names_in_ = np.array(self.columns_, dtype=object)
         read = given[list(method.against or ())] if method.covariates == "unused" else given
@@ -116,9 +125,8 @@ class Harmonizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         harmonized = apply(self.params_, raw.with_x(scaled))
         # Adding the change, rather than undoing the z-score, returns untouched values exactly.
         x = raw.x + (harmonized - scaled) * self.scaling_["spread"]
-        if isinstance(X, pd.DataFrame):
-            return pd.DataFrame(x, X.index, self.columns_)[X.columns]
-        return x
+        # In the order of `get_feature_names_out`, from which `set_output` renames the columns.
+        return pd.DataFrame(x, X.index, self.columns_) if isinstance(X, pd.DataFrame) else x
 
     def _labels(self, y: Any, subject: Array) -> Array:
         label = pd.factorize(pd.Series(y), sort=True)[0].astype(np.int64)
