@@ -8,6 +8,7 @@ import pytest
 
 from mcidash import api
 from mcidash.api import Harmonizer, evaluate
+from mcidash.cli.shared import progress_bars
 from samples import COVARIATES, FLAGS, markers_of, modalities_of, run, two_tables, with_sites
 
 ROLES = [*FLAGS, "--covariates", "age, sex,education"]
@@ -217,3 +218,12 @@ def test_help_and_the_first_page_do_not_wait_for_torch():
     modules = "mcidash.cli, mcidash.ui.opening, mcidash.ui.cohort, mcidash.ui.results"
     code = f"import sys, {modules}; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_progress_bar_shows_a_covariates_name_as_text(capsys):
+    stages = "deep:age [years]", "deep:cups [/day]"
+    with progress_bars() as report:
+        for stage in stages:
+            report(stage, 1, 1)
+    shown = capsys.readouterr().err
+    assert all(stage in shown for stage in stages)

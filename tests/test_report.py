@@ -5,6 +5,7 @@ import html
 import re
 import shlex
 import shutil
+import sys
 from zipfile import ZipFile
 
 import openpyxl
@@ -119,6 +120,12 @@ def test_the_workbook_has_the_unrounded_tables_and_no_formula(folder):
     assert sheets["cohort"].columns[-1].startswith(SICK)
     book = openpyxl.load_workbook(folder / "tables.xlsx", read_only=True)
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n", "b"}
+
+
+def test_a_browser_that_does_not_start_is_explained(monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", sys.executable)  # which ends at once on Chrome's options
+    with pytest.raises(InputError, match="needs a working Chrome"):
+        images.render({})
 
 
 def test_figures_are_drawn_as_svg_and_png(folder, tmp_path, monkeypatch, browser):

@@ -24,13 +24,9 @@ def crossmodal(
     subjects: shared.Subjects = None,
     sheet: shared.Sheet = None,
     subjects_sheet: shared.SubjectsSheet = None,
-    auxiliary_subject: Annotated[
-        str | None, flag("Its column of ids, if named otherwise.", "COL")
-    ] = None,
-    auxiliary_label: Annotated[
-        str | None, flag("Its diagnoses, if named otherwise.", "COL")
-    ] = None,
-    auxiliary_sheet: Annotated[str | None, flag("Its sheet, in a workbook.", "NAME")] = None,
+    auxiliary_subject: shared.AuxiliarySubject = None,
+    auxiliary_label: shared.AuxiliaryLabel = None,
+    auxiliary_sheet: shared.AuxiliarySheet = None,
     pipeline: Annotated[
         list[str] | None, flag("Run only main and this; repeatable.", "NAME")
     ] = None,

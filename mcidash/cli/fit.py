@@ -35,9 +35,9 @@ def fit(
     auxiliary: Annotated[
         list[Path] | None, flag("A second table, or imaging, for a crossmodal model.", "FILES")
     ] = None,
-    auxiliary_subject: Annotated[str | None, flag("Its column of ids.", "COL")] = None,
-    auxiliary_label: Annotated[str | None, flag("Its column of diagnoses.", "COL")] = None,
-    auxiliary_sheet: Annotated[str | None, flag("Its sheet, in a workbook.", "NAME")] = None,
+    auxiliary_subject: shared.AuxiliarySubject = None,
+    auxiliary_label: shared.AuxiliaryLabel = None,
+    auxiliary_sheet: shared.AuxiliarySheet = None,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
     option: shared.Options = None,

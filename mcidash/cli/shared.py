@@ -25,6 +25,11 @@ Table = Annotated[Path, typer.Argument(help="Marker table: CSV, Excel, SPSS, Sta
 Subjects = Annotated[Path | None, flag("Separate table of labels and demographics.", "TABLE")]
 Sheet = Annotated[str | None, flag("The marker table's sheet, in a workbook.", "NAME")]
 SubjectsSheet = Annotated[str | None, flag("That of the table of subjects.", "NAME")]
+AuxiliarySubject = Annotated[
+    str | None, flag("The second table's column of ids, if named otherwise.", "COL")
+]
+AuxiliaryLabel = Annotated[str | None, flag("Its diagnoses, if named otherwise.", "COL")]
+AuxiliarySheet = Annotated[str | None, flag("Its sheet, in a workbook.", "NAME")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the splits and all other random choices.")]
 Device = Annotated[str, flag("auto, cpu, cuda or mps.", "NAME")]
 Scheduler = Annotated[
@@ -84,6 +89,7 @@ def tell(notes: Sequence[str]) -> None:
 @contextmanager
 def progress_bars() -> Iterator["Report"]:
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import MofNCompleteColumn, Progress, TaskID
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -93,7 +99,7 @@ def progress_bars() -> Iterator["Report"]:
     def report(stage: str, done: int, total: int) -> None:
         if stage not in tasks:
             bars.start()
-            tasks[stage] = bars.add_task(stage, total=total, completed=done)
+            tasks[stage] = bars.add_task(escape(stage), total=total, completed=done)
         bars.update(tasks[stage], completed=done)
 
     try:

@@ -30,7 +30,7 @@ def render(sections: Sections) -> bytes:
 
 async def _draw(figures: list[go.Figure]) -> dict[str, bytes]:
     from kaleido import Kaleido
-    from kaleido.errors import ChromeNotFoundError
+    from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError
 
     images = {}
     try:
@@ -41,9 +41,10 @@ async def _draw(figures: list[go.Figure]) -> dict[str, bytes]:
                     name = f"{number:02}-{style.file_name(figure)}.{kind}"
                     options = size | {"format": kind, "scale": scale}
                     images[name] = await browser.calc_fig(figure, opts=options)
-    except ChromeNotFoundError as error:
+    except (ChromeNotFoundError, BrowserFailedError, BrowserClosedError) as error:
         raise InputError(
-            "Drawing all the figures at once needs Chrome, Chromium or Edge on this computer. "
-            "Without one, open the report and press Save SVG or Save PNG below a chart."
+            "Drawing all the figures at once needs a working Chrome, Chromium or Edge on this "
+            "computer. Without one, open the report and press Save SVG or Save PNG below a "
+            "chart."
         ) from error
     return images
