@@ -1,7 +1,7 @@
 from mcidash.ui import router, session, train
 
 router.begin("Train", "Every model is tested on subjects that it has never seen.")
-study, run = session.current()
+study, _ = session.current()
 if study is None:
     session.lead_to("Cohort", "Open a cohort first.")
 if not study.info().confirmed:

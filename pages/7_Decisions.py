@@ -1,8 +1,7 @@
+from mcidash.readable import NOT_DIAGNOSIS
 from mcidash.ui import cached, decisions, results, router
 
-router.begin(
-    "Decisions", "What would acting on the probabilities mean? For research, not diagnosis."
-)
+router.begin("Decisions", f"What would acting on the probabilities mean? {NOT_DIAGNOSIS}")
 shown = results.open_run()
 with results.controls():
     pipeline = results.pick_pipeline(shown)

@@ -10,6 +10,7 @@ import docx
 import pandas as pd
 import pytest
 
+from mcidash.api import list_speakers
 from mcidash.cohort import limits
 from mcidash.errors import InputError
 from mcidash.transcripts import simulate
@@ -615,10 +616,9 @@ def test_chat_headers_describe_the_participant(tmp_path):
         "003-0.cha": chat("*INV:\thi .", "*OTH:\tho ."),
     }
     first, second, silent = assigned(put(tmp_path, files))
-    assert (first, second) == (
-        [("PAR", "001", "71", "female", "MCI")],
-        [("PAR", "002", "80", "male", None)],
-    )
+    assert (first, second) == ([("PAR", "001")], [("PAR", "002")])
+    facts = list_speakers(tmp_path).query("counts")[["age", "sex", "group"]]
+    assert facts.to_numpy().tolist() == [["71", "female", "MCI"], ["80", "male", ""]]
     assert isinstance(silent, who.ParticipantError)
     put(tmp_path, {"001-1.cha": files["002-0.cha"]})
     assert subjects(assigned(tmp_path)) == "? ? 002 ?"
@@ -654,7 +654,8 @@ def test_the_demo_is_the_generators_and_reads_unaided():
     assert on_disk == simulate.simulate_transcripts()
     rows = [row for (row,) in assigned(simulate.FOLDER)]
     assert Counter(row.subject for row in rows) == {f"simulated-{i:02}": 3 for i in range(1, 13)}
-    assert Counter(row.group for row in rows) == {"MCI": 18, "NL": 18}
+    listed = list_speakers(simulate.FOLDER)
+    assert Counter(listed.group[listed.counts]) == {"MCI": 18, "NL": 18}
 
 
 @public

@@ -10,7 +10,6 @@ __all__ = ["DESIKAN", "Anatomy", "describe"]
 
 class Anatomy(NamedTuple):
     title: str
-    measure: str
     region: str  # without the hemisphere
     hemisphere: str  # "Left", "Right" or ""
     lobe: str
@@ -78,7 +77,7 @@ def describe(column: str) -> Anatomy | None:
 def _anatomy(measure: str, place: _Place, atlas: str = "") -> Anatomy:
     title = f"{measure} of {place}" + (f" ({atlas})" if atlas else "")
     name = place.region.name
-    return Anatomy(title, measure, name[0].upper() + name[1:], place.hemisphere, place.region.lobe)
+    return Anatomy(title, name[0].upper() + name[1:], place.hemisphere, place.region.lobe)
 
 
 def _cortex(key: str) -> _Place | None:
@@ -112,5 +111,5 @@ def _fibres(nodes: str) -> Anatomy | None:
         case [_Place() as one, _Place() as other]:
             region = f"{one.region.name} and {other.region.name}"
             title = f"Fibre count between {one} and {other}"
-            return Anatomy(title, "Fibre count", region[0].upper() + region[1:], "", "Connections")
+            return Anatomy(title, region[0].upper() + region[1:], "", "Connections")
     return None

@@ -18,7 +18,6 @@ def check_output(
 
     `ours` says whether a file is of the `kind` that this command writes.
     """
-    inputs = list(inputs)
     check_apart(out, inputs)
     if out.exists() and not out.is_file():
         raise InputError(f'"{out}" is a folder or a device. Choose another --out.')

@@ -28,9 +28,8 @@ def score(model: Model, trained_on: list[str], kept: dict[str, Any]) -> None:
     """The new tables stay in this tab's memory, and are never stored."""
     columns = model.info.columns
     others = [*columns.covariates, *filter(None, [columns.site])]
-    needs = f"the model's {len(columns.markers):,} markers" + f", and {listing(others)}" * bool(
-        others
-    )
+    needs = f"the model's {len(columns.markers):,} markers"
+    needs += f", and {listing(others)}" if others else ""
     label = f"One row for each conversation, with a subject id and {plain(needs)}, in any order"
     if (table := _kept("new_table", label)) is None:
         kept.clear()

@@ -13,7 +13,8 @@ from mcidash.markers.catalog import MARKERS, ROW_COLUMNS
 from mcidash.store.transcripts import TABLE_NAME, Corpus
 from mcidash.transcripts import extraction, roster
 from mcidash.transcripts.extraction import Extraction
-from mcidash.ui import opening, session, show
+from mcidash.transcripts.recipe import Recipe
+from mcidash.ui import opening, session, show, visitor
 from mcidash.ui.router import PAGES
 from mcidash.ui.session import unless_deleted
 from mcidash.ui.text import plain
@@ -48,7 +49,8 @@ def review(corpus: Corpus, made: Extraction) -> None:
 
 def _words(corpus: Corpus, table: pd.DataFrame) -> None:
     st.subheader("The words behind a category", anchor=False)
-    recipe, rows = corpus.recipe(), roster.counted(corpus.roster()).set_index("name")
+    info, rows = corpus.info(), roster.counted(corpus.roster()).set_index("name")
+    recipe = _recipe((str(corpus.folder), info.models, info.dictionary), corpus)
     known = {} if recipe.dictionary else MARKERS
     titles = {
         name: known[name].title if name in known else name for name in recipe.lexicon.categories
@@ -74,6 +76,12 @@ def _words(corpus: Corpus, table: pd.DataFrame) -> None:
     st.markdown(f"**{sum(len(spans) for _, spans in marked):,} found.** {plain(meaning)}")
     with st.container(border=True, height=360):
         st.html("".join(f"<p>{_marked(*utterance)}</p>" for utterance in marked))
+
+
+@st.cache_resource(max_entries=visitor.room(2), show_spinner=False)
+def _recipe(settings: tuple[object, ...], _corpus: Corpus) -> Recipe:
+    """Kept, because finding the language models reads all of them."""
+    return _corpus.recipe()
 
 
 def _marked(text: str, spans: list[tuple[int, int]]) -> str:

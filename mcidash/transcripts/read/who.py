@@ -36,9 +36,6 @@ class Rules(BaseModel):
 class Assignment(NamedTuple):
     speaker: str
     subject: str
-    age: str | None = None
-    sex: str | None = None
-    group: str | None = None
 
 
 class ParticipantError(InputError):
@@ -87,7 +84,7 @@ def outline(source_name: str, transcript: Transcript) -> Outline:
 def assign(
     outlines: Sequence[Outline], rules: Rules | None = None
 ) -> list[list[Assignment] | InputError]:
-    """For each outline, its rows of the marker table, or why the rules cannot tell.
+    """For each outline, who counts as which subject, or why the rules cannot tell.
 
     Give all outlines at once: what a file's name means depends on the others.
     """
@@ -97,16 +94,7 @@ def assign(
     for one in outlines:
         try:
             speakers = participants(one, rules)
-            results.append(
-                [
-                    Assignment(
-                        speaker,
-                        naming.subject(one, speaker, speakers),
-                        *(one.fact(speaker, fact) for fact in ("age", "sex", "group")),
-                    )
-                    for speaker in speakers
-                ]
-            )
+            results.append([Assignment(it, naming.subject(one, it, speakers)) for it in speakers])
         except InputError as error:
             results.append(error.with_traceback(None))
     if rules.subject_from != "auto":
@@ -266,9 +254,9 @@ def _without_merged(
 ) -> list[list[Assignment] | InputError]:
     """An id that is a man's in one file and a woman's in another may be two people's."""
     sexes = defaultdict(set)
-    for rows in results:
+    for one, rows in zip(outlines, results, strict=True):
         for row in rows if isinstance(rows, list) else ():
-            sexes[row.subject].add((row.sex or "")[:1].casefold())
+            sexes[row.subject].add((one.fact(row.speaker, "sex") or "")[:1].casefold())
     mixed = {subject for subject, seen in sexes.items() if {"m", "f"} <= seen}
 
     def checked(one: Outline, rows: list[Assignment]) -> list[Assignment] | InputError:
