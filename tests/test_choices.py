@@ -89,6 +89,16 @@ def test_less_obvious_recording_names_are_stopped_unless_allowed(table, change):
     assert "Allowed by choice" in " ".join(cohort.notes)
 
 
+@pytest.mark.parametrize("form", ["C{0}-00{1}", "S{1}_0{0}"])
+def test_ids_that_look_like_recordings_pass_if_they_differ_in_sex(table, form):
+    who = pd.factorize(table.subject)[0]
+    group = who // 3 + 10 * (table.diagnosis == "MCI")
+    table = table.assign(subject=list(map(form.format, group, who % 3)))
+    assert cohort_of(table, covariates=()).subject.nunique() == 28
+    with pytest.raises(InputError, match="seems to name recordings"):
+        cohort_of(table.assign(sex=group % 2), covariates=())
+
+
 @pytest.mark.parametrize(
     ("pattern", "cause"),
     [("ID_*", "seems to name recordings"), ("ID+*", "No subject id fits"), ("*", "say ID once")],
@@ -104,6 +114,7 @@ def test_without_ids_each_row_is_a_subject_unless_an_id_column_repeats(table):
         cohort_of(table, subject=None)
     assert cohort_of(table, subject=None, allow="repeats").subject.nunique() == len(table)
     once = table.drop_duplicates("subject").drop(columns="subject").reset_index(drop=True)
+    once = once.assign(site_id=once.index % 2, speaker_turns=once.index % 9)
     once.loc[0, "diagnosis"] = None
     assert cohort_of(once, subject=None).subject.tolist() == [f"row {n}" for n in range(2, 29)]
 

@@ -209,6 +209,11 @@ def test_a_code_for_a_missing_value_is_no_measurement(table, name, code):
         cohort_of(table)
 
 
+def test_a_lone_code_far_beyond_small_counts_is_refused():
+    with pytest.raises(InputError, match="999 looks like a code"):
+        as_numbers(pd.Series([0, 0, 0, 0, 1, 2, 0, 14, 999]))
+
+
 def test_a_code_is_refused_in_a_single_new_row():
     folder = ROOT / "tests/stored/models-format-1"
     model, new = load_model(folder / "recommended.safetensors"), pd.read_csv(folder / "new.csv")

@@ -28,6 +28,7 @@ HARMONIZE = ["harmonize", "table.csv", *FLAGS, "--covariates", "age,sex,educatio
         ("MMSE", np.where(ILL & (WHO[ILL][0] != WHO), 22, 28) + TABLE.index % 5, "clinical score"),
         ("test_date", np.where(ILL, 20190100, 20220100) + TABLE.index % 8, "single error"),
         ("x", TABLE.index[::-1], "row number"),
+        ("x", TABLE.index * 10, "row number"),
         ("x", RNG.permutation(len(TABLE) + 20)[: len(TABLE)], "row number"),
         ("x", RNG.permutation(28)[WHO] + 1000, "subject id"),
         ("hospital_id", RNG.choice(10**6, 28, replace=False)[WHO], "subject id"),
@@ -45,7 +46,7 @@ def test_a_telling_column_is_set_aside_unless_kept(name, values, reason):
 
 def test_merely_strong_markers_stay():
     strong = {
-        "apart": 20 * ILL + NOISE,
+        **dict.fromkeys(["apart", "open_class_ratio", "task_duration"], 20 * ILL + NOISE),
         "counts": RNG.poisson(2 + 60 * ILL),
         "rating": 1 + 3 * ILL + TABLE.index % 3,
         "events": (ILL & (NOISE > 0)) * 1,
@@ -78,6 +79,9 @@ def test_a_copy_of_the_diagnosis_is_no_covariate_or_site(role, errors):
         ("dx", "non-AD", "AD"),
         ("dx", "other", "ProbableAD"),
         ("dx", "MCI", "Dementia"),
+        ("dx", "Normal", "Impaired not MCI"),
+        ("dx", "No cognitive impairment", "non-amnestic MCI"),
+        ("dx", "non-converter", "converter"),
         ("NORMCOG", 1, 0),
         ("is_impaired", "no", "yes"),
     ],
@@ -110,14 +114,22 @@ def test_a_row_pasted_into_another_subject_leaves_both():
     assert TABLE.index.difference(cohort_of(table).label.index).tolist() == [0, 2, 100]
 
 
+def lexical(types, tokens):
+    ratios = {"ttr": types / tokens, "root": types / tokens**0.5, "brunet": tokens**types**-0.165}
+    return pd.DataFrame({"types": types, "tokens": tokens, "rank": types.rank(), **ratios})
+
+
 @pytest.mark.parametrize(
     "coarse",
     [
         lambda x: (x > x.median()) * 1,
         lambda x: x.iloc[:, :2] // 20,
         lambda x: x.where(NOISE[:, None] * np.ones(8) > -1),
+        lambda x: x.where(NOISE[:, None] * np.ones(8) > -1, 0),
+        lambda x: lexical(x.mtld.round(), (x.mtld * 2 + 3 * NOISE).round()),
+        lambda x: (x.groupby(WHO).transform("rank") > 6) + RNG.integers(9, 60, (28, 8))[WHO],
     ],
-    ids=["yes or no", "two whole numbers", "blank rows"],
+    ids=["yes or no", "two whole numbers", "blank rows", "silence", "ratios", "steady scores"],
 )
 def test_rows_that_agree_by_chance_stay(coarse):
     x = coarse(markers_of(TABLE))

@@ -7,6 +7,7 @@ _NINES = [99, 999, 9999, 99999, 999999]
 _OTHERS = [777, 888, 997, 998, 7777, 8888, 9997, 9998]  # for "refused" and "not asked"
 _CODES = frozenset({-9, *_NINES, *_OTHERS, *(-code for code in (*_NINES, *_OTHERS, 77, 88))})
 _FAR = 3  # times the range of the other values
+_TAIL = 20  # times the next largest count
 _FEWEST = 5  # other values, to have a range
 
 
@@ -30,5 +31,6 @@ def _is_code(code: float, count: int, rest: NDArray[np.float64]) -> bool:
     if code < 0:
         return low - code > _FAR * (high - low) or (low >= 0 and len(rest) >= 4 * _FEWEST)
     # Counts of rare events have long tails, and among thousands of columns one will end at 99.
-    skewed = (rest == np.floor(rest)).all() and high > 2 and np.median(rest) <= high / 2
-    return code - high > _FAR * (high - low) and not (skewed and count == 1 and code < 1000)
+    skewed = (rest == np.floor(rest)).all() and np.median(rest) <= high / 2
+    in_tail = skewed and count == 1 and code < min(1000, _TAIL * high)
+    return code - high > _FAR * (high - low) and not in_tail

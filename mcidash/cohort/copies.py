@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mcidash.cohort.cohort import Cohort
+from mcidash.cohort.restating import Restating
 from mcidash.cohort.roles import Roles
 from mcidash.errors import listing
 
@@ -54,18 +55,20 @@ def _shared(cohort: Cohort) -> pd.DataFrame:
     if rows.empty:
         return rows
     rows = rows.assign(hash=row_hashes(x[at]), at=at)
+    rows = rows[(np.abs(x[at]) > 0).any(axis=1)]  # all who say nothing agree
     rows = rows[rows.groupby("hash").subject.transform("nunique") > 1]
     if rows.empty:
         return rows
     distinct = np.ones(len(x), bool)
     distinct[rows["at"][rows.hash.duplicated()]] = False
     surprise, needed = np.zeros(len(rows)), np.log(_ODDS * distinct.sum() ** 2 / 2)
+    restates = Restating(distinct)
     for column in x.T:
         values, counts = np.unique(column[distinct], return_counts=True)
-        if len(values) > _COARSE:
+        if not restates(column) and len(values) > _COARSE:
             cells = column[rows["at"].to_numpy()]
             own = np.log(distinct.sum() / counts[np.searchsorted(values, cells)])
-            surprise += np.where(np.isnan(cells), 0, own)
+            surprise += np.where(np.abs(cells) > 0, own, 0)
         if surprise.min() > needed:
             break
     return rows[surprise > needed]

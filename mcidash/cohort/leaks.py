@@ -6,11 +6,11 @@ Each check stops the work unless the user has overruled it, and then gives a not
 import pandas as pd
 
 from mcidash.cohort import names, stamp
-from mcidash.cohort.recordings import find_pattern, subjects_in
+from mcidash.cohort.recordings import are_mixed, find_pattern, subjects_in
 from mcidash.cohort.roles import ChoiceError, Roles
 from mcidash.cohort.screen import BySubject, giveaways
 from mcidash.cohort.tables import Tables
-from mcidash.cohort.values import as_text
+from mcidash.cohort.values import as_categories, as_text
 from mcidash.errors import listing
 
 _SEVERAL = 4
@@ -21,7 +21,13 @@ def check_subjects(tables: Tables, label: pd.Series, roles: Roles) -> list[str]:
     if roles.subject is None:
         return _check_one_row_each(tables.main, label, roles)
     written, ids = tables.written[label.index], tables.ids[label.index]
-    if (pattern := find_pattern(written, label)) is None:
+    if find_pattern(written, label) is None:
+        return []
+    lasting = [
+        tables.column(name) if name in roles.covariates else as_categories(tables.main[name])
+        for name in names.lasting(tables.main, roles.covariates)
+    ]
+    if (pattern := find_pattern(written, label, lasting)) is None:
         return []
     people = subjects_in(written, pattern)
     split = ids.groupby(people).transform("nunique") > 1
@@ -44,9 +50,12 @@ def check_subjects(tables: Tables, label: pd.Series, roles: Roles) -> list[str]:
 
 
 def _check_one_row_each(main: pd.DataFrame, label: pd.Series, roles: Roles) -> list[str]:
-    if (name := names.subject_column(main)) is None:
+    others = [*roles.assigned, *names.named(main, [*names.SITE, *names.COVARIATE])]
+    if (name := names.subject_column(main.drop(columns=others, errors="ignore"))) is None:
         return []
     ids = as_text(main[name])[label.index].dropna()
+    if not names.is_id(name) and are_mixed(ids, label[ids.index]):  # as "speaker turns" would be
+        return []
     if ids.is_unique and not find_pattern(ids, label[ids.index]):
         return []
     problem = f'Each row is taken as a subject, but column "{name}" seems to repeat its subjects.'

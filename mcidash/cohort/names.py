@@ -20,6 +20,8 @@ _BOOKKEEPING = (
     r"(.* )?id|index|date|(session|visit|recording|conversation|task|trial|row)( no| num\w*)?"
 )
 _CLINICAL = ["mmse", "moca", "cdr", "cdrsb", "adas", "faq", "npi", "gds", "updrs"]
+_ALSO_OF_MARKERS = {"label", "class", "status", "group"}  # as in "open class ratio"
+_DATE = {"date", "day", "week", "month", "year", "wave"}
 _UNIMPAIRED = {
     "nl", "nc", "cn", "cu", "hc", "h", "normal", "normcog", "control", "controls", "ctrl",
     "healthy", "unimpaired", "nondemented", "intact",
@@ -28,8 +30,10 @@ _MILD = {"mci", "amci", "namci", "emci", "lmci"}
 _DEMENTIA = {"ad", "dementia", "demented", "alzheimer", "alzheimers", "probablead", "possiblead"}
 _IMPAIRED = {
     *_MILD, *_DEMENTIA, "impaired", "impairment", "patient", "patients", "case", "cases", "pd", "p",
+    "cind", "pdd", "dlb", "lbd", "ftd", "bvftd", "ppa", "vad", "converter", "converters",
+    "progressor", "progressors", "decliner", "decliners",
 }  # fmt: skip
-_NOT = {"no", "non", "not", "without"}
+_DENIED = re.compile(r"\b(?:no|non|not|without) (?:(?:cognitive(?:ly)?|mild|an?) )*(\w+)")
 _YES_AND_NO = [("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false")]
 
 
@@ -52,9 +56,22 @@ def is_id(name: str) -> bool:
     return bool(own) and (own[-1] in ("id", "mrn") or set(own) <= _OF_ID)
 
 
-def is_clinical(name: str) -> bool:
+def is_clinical(name: str, *, coded: bool) -> bool:
     """Named like a diagnosis, or like a score that diagnoses are made from."""
-    return _is_about(name, [*LABEL, *_CLINICAL])
+    labels = [word for word in LABEL if coded or word not in _ALSO_OF_MARKERS]
+    return _is_about(name, [*labels, *_CLINICAL])
+
+
+def is_when(name: str) -> bool:
+    """Named like a date or a visit, and not like "words per day" or "task duration"."""
+    own = set(words(name))
+    return is_bookkeeping(name) or ("per" not in own and not own.isdisjoint(_DATE))
+
+
+def lasting(columns: Iterable[str], covariates: Sequence[str]) -> list[str]:
+    """The columns that are the same in all of a person's recordings."""
+    plain = [name for name in columns if words(name) in (["sex"], ["gender"])]
+    return list(dict.fromkeys([*plain, *named(covariates, [w for w in COVARIATE if w != "age"])]))
 
 
 def describing(columns: Sequence[str]) -> list[str]:
@@ -85,9 +102,14 @@ def subject_column(table: pd.DataFrame) -> str | None:
 
 def reads_as_impaired(text: str) -> bool | None:
     """None if the words do not say, as codes never do: in some studies 1 means normal."""
-    own = {*words(text), match_key(text)}
-    well, ill = bool(own & _UNIMPAIRED), bool(own & _IMPAIRED)
-    return None if well == ill else ill != bool(own & _NOT)
+    said = " ".join(words(text))
+    # What is denied counts only if nothing else does: "impaired, not MCI" is impaired.
+    stated, denied = {*_DENIED.sub("", said).split(), match_key(text)}, {*_DENIED.findall(said)}
+    for own, meant in ((stated, True), (denied, False)):
+        well, ill = bool(own & _UNIMPAIRED), bool(own & _IMPAIRED)
+        if well or ill:
+            return None if well and ill else ill == meant
+    return None
 
 
 def is_reversed(column: str, impaired: Sequence[str], unimpaired: Sequence[str]) -> bool:
@@ -100,4 +122,5 @@ def is_reversed(column: str, impaired: Sequence[str], unimpaired: Sequence[str])
             return plain and reads_as_impaired(column) == (no in first)
     ill, well = ({*map(reads_as_impaired, values)} for values in (impaired, unimpaired))
     milder = first <= _MILD and not second.isdisjoint(_DEMENTIA)
-    return False in ill or (True in well and True not in ill) or (milder and False not in well)
+    healthy = False in ill and well != {False}
+    return healthy or (True in well and True not in ill) or (milder and False not in well)

@@ -4,7 +4,7 @@ A pattern such as ID_* says where: ID is the subject, * any text and ? a letter.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -31,16 +31,33 @@ def subjects_in(names: pd.Series, pattern: str) -> pd.Series:
     return pd.Series(pd.array(found, "str"), names.index)
 
 
-def find_pattern(names: pd.Series, label: pd.Series) -> str | None:
-    """The pattern that makes the fewest subjects, if the names look like recordings of people."""
+def find_pattern(
+    names: pd.Series, label: pd.Series, lasting: Sequence[pd.Series] = ()
+) -> str | None:
+    """The pattern that makes the fewest subjects, if the names look like recordings of people.
+
+    Names such as C1-001 and C1-002 are not, if they differ in what is `lasting`, such as sex.
+    """
     rows = pd.DataFrame({"text": names, "label": label}).drop_duplicates("text")
     rows = rows.sort_values("text").groupby("label").head(_ENOUGH)
     fewest = {}
     for pattern in _candidates(rows.text):
         people = subjects_in(rows.text, pattern)
-        if _are_people(rows.text, people, rows.label, pattern.startswith("ID")):
+        if _are_people(rows.text, people, rows.label, pattern.startswith("ID")) and not any(
+            are_mixed(people, fact[rows.index], slips=1) for fact in lasting
+        ):
             fewest[pattern] = people.nunique()
     return min(fewest, key=fewest.__getitem__, default=None)
+
+
+def are_mixed(people: pd.Series, fact: pd.Series, slips: int = 0) -> bool:
+    """Whether a fact differs within these people too often, compared with groups of strangers."""
+    known = fact.notna() & people.notna()
+    by_person = fact[known].groupby(people[known])
+    sizes = by_person.size().value_counts()
+    shares = fact[known].value_counts(normalize=True).to_numpy()[:, None]
+    by_chance = (1 - (shares ** sizes.index.to_numpy()).sum(axis=0)) @ sizes.to_numpy()
+    return bool((by_person.nunique() > 1).sum() > max(0.4 * by_chance, slips))
 
 
 def _candidates(names: pd.Series) -> Iterator[str]:
@@ -57,10 +74,8 @@ def _are_people(names: pd.Series, people: pd.Series, label: pd.Series, at_start:
     """A prefix such as control_ or a site's name makes few groups, or ones of mixed diagnoses."""
     group = pd.factorize(people)[0]
     size, impaired = np.bincount(group), np.bincount(group, label)
-    shared, share = size > 1, label.mean()
-    mixed = (impaired > 0) & (impaired < size)
-    by_chance = (1 - share**size - (1 - share) ** size)[shared].sum()
-    if not shared.any() or mixed.sum() > 0.4 * by_chance:
+    shared, mixed = size > 1, (impaired > 0) & (impaired < size)
+    if not shared.any() or are_mixed(people, label):
         return False
     alike = impaired[shared & ~mixed] > 0
     if min(alike.sum(), (~alike).sum()) >= _SEVERAL and size[shared].sum() >= len(names) / 2:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mcidash.cohort.read import UNNAMED
+from mcidash.cohort.restating import Restating
 
 _BY_CHANCE = 0.01  # a repeat is a copy if fewer like it are expected in the whole table
 
@@ -23,14 +24,17 @@ def copied_rows(table: pd.DataFrame, ids: pd.Series) -> tuple[pd.Series, list[st
     if not again.any():
         return copies, []
 
-    pairs = np.bincount(subject[~again])
-    chance = np.full(again.sum(), np.log(max((pairs * (pairs - 1) / 2).sum(), 1)))
-    if pairs.max() > 1:
-        informative = np.zeros(len(chance), bool)
-        for codes, blank in _varying(table, names, subject):
-            chance += np.log(np.bincount(codes[~again]) / (~again).sum())[codes[again]]
+    if pairs := _equal_pairs(subject[~again]):
+        chance, informative = np.full(again.sum(), np.log(pairs)), np.zeros(again.sum(), bool)
+        for codes, blank in _varying(table[names], subject, ~again):
+            # A subject's own rows agree more often than any two, on a steady score nearly always.
+            steady = _equal_pairs((subject * len(table) + codes)[~again]) / pairs
+            common = np.bincount(codes[~again]) / (~again).sum()
+            chance += np.log(np.maximum(common[codes[again]], steady))
             informative |= ~blank[codes[again]]
-        copies[again] = informative & (chance < np.log(_BY_CHANCE))
+            copies[again] = informative & (chance < np.log(_BY_CHANCE))
+            if copies[again].all():
+                break
     else:  # every subject has one row, and no second measurement to resemble it
         copies[again] = True
     remarks = {
@@ -41,6 +45,11 @@ def copied_rows(table: pd.DataFrame, ids: pd.Series) -> tuple[pd.Series, list[st
     return copies, [
         t.format(rows.sum(), rows.idxmax() + 1) for t, rows in remarks.items() if rows.any()
     ]
+
+
+def _equal_pairs(keys: NDArray[np.intp]) -> int:
+    sizes = np.bincount(pd.factorize(keys)[0])
+    return int(sizes @ (sizes - 1)) // 2
 
 
 def _codes(column: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
@@ -62,15 +71,13 @@ def _again(table: pd.DataFrame, names: list[str], subject: NDArray[np.intp]) -> 
 
 
 def _varying(
-    table: pd.DataFrame, names: list[str], subject: NDArray[np.intp]
+    table: pd.DataFrame, subject: NDArray[np.intp], distinct: NDArray[np.bool_]
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.bool_]]]:
-    """The codes of each column that varies within a subject, and which codes mean 0 or nothing.
-
-    A column that only restates another, as a rate may a count, is no further evidence.
-    """
-    first, seen = np.unique(subject, return_index=True)[1][subject], set()
-    for name in names:
-        codes, values = _codes(table[name])
-        if (codes != codes[first]).any() and (key := hash(codes.tobytes())) not in seen:
-            seen.add(key)
-            yield codes, ~(np.abs(pd.to_numeric(values.to_numpy(), errors="coerce")) > 0)
+    """The codes of each column that adds evidence, and which codes mean 0 or nothing."""
+    first, restates = np.unique(subject, return_index=True)[1][subject], Restating(distinct)
+    for _, column in table.items():
+        codes, values = _codes(column)
+        if (codes != codes[first]).any():
+            numbers = np.asarray(pd.to_numeric(values.to_numpy(), errors="coerce"), float)
+            if not restates(codes.astype(float) if np.isnan(numbers).all() else numbers[codes]):
+                yield codes, ~(np.abs(numbers) > 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mcidash.cohort import names, time
+from mcidash.cohort import names
 
 Floats = NDArray[np.float64]
 _APART = "it gives the diagnosis away without a single error"
@@ -94,18 +94,19 @@ def giveaways(spans: BySubject) -> dict[str, str]:
     # Among few subjects and many markers, some marker separates the diagnoses by luck.
     tries, everyone, found = log(len(spans.names)), [int(side.sum()) for side in sides], {}
     for i, name in enumerate(spans.names):
+        clinical = names.is_clinical(name, coded=coded[i])
         if one_sided[i]:
             most = int(filled[:, i].max())
             own = _log_ways(everyone[filled[:, i].argmax()], most)
             if tries + own - _log_ways(sum(everyone), most) < _LUCK:
                 found[name] = _ONE_SIDED
-        elif apart[i] and (fact[i] or names.is_clinical(name) or time.is_named_so(name)):
+        elif apart[i] and (fact[i] or clinical or names.is_when(name)):
             exact = (low[:, i] == high[:, i]).all() and filled[:, i].tolist() == everyone
             if exact or tries + log(2) - _log_ways(filled[:, i].sum(), filled[0, i]) < _LUCK:
                 found[name] = _APART
         elif coded[i] and _tells(spans, i, _COPY, tries, coded=True):
             found[name] = _NEARLY
-        elif names.is_clinical(name) and _tells(spans, i, _CLINICAL_COPY, 0, coded=coded[i]):
+        elif clinical and _tells(spans, i, _CLINICAL_COPY, 0, coded=coded[i]):
             found[name] = _CLINICAL
     return found
 
@@ -147,7 +148,10 @@ def _serial_numbers(markers: pd.DataFrame, spans: BySubject) -> dict[str, str]:
         steps = np.diff(np.sort(values[~np.isnan(values)]))
         if len(steps) < len(values) / 2:
             continue
-        in_order = (np.diff(values) >= 1).all() and (steps == 1).mean() > 0.5
+        # A table that is sorted by a marker would not keep each subject's rows together.
+        several = not constant[i] and len(values) >= 2 * len(spans.ids)
+        grouped = several and (spans.low[i, 1:] > spans.high[i, :-1]).all()
+        in_order = (np.diff(values) >= 1).all() and (grouped or (steps == 1).mean() > 0.5)
         serial = len(steps) + 1 >= _FEWEST_SERIAL and (steps == 1).mean() >= 0.75
         same = constant[i] and np.array_equal(values[:_GLANCE], numbers)
         if in_order or serial or same or names.is_id(name):

@@ -15,13 +15,9 @@ _NAMED = re.compile(
 )
 
 
-def is_named_so(name: str) -> bool:
-    return bool(_NAMED.fullmatch(name))
-
-
 def orderings(table: pd.DataFrame) -> dict[str, pd.Series]:
     """The suitably named columns that hold numbers, or dates written year first."""
-    found = {name: _in_time(as_text(table[name])) for name in filter(is_named_so, table)}
+    found = {name: _in_time(as_text(table[name])) for name in filter(_NAMED.fullmatch, table)}
     return {name: values for name, values in found.items() if values is not None}
 
 
