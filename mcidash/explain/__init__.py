@@ -1,1 +1,1 @@
-"""What fitted pipelines did: t-SNE, subject identification, permutation importance."""
+"""What fitted pipelines did: t-SNE, subject identification, permutation importance, SHAP values."""

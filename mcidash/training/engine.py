@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -62,9 +61,11 @@ def _within_memory(
     members: Sequence[Member], step: Step, context: FitContext, epochs: int, learning_rate: float
 ) -> list[Params]:
     """A stack that is too large for its device is halved, and starts again."""
+    states = [rng.bit_generator.state for rng in context.rngs]
     with suppress(torch.OutOfMemoryError):
-        attempt = replace(context, rngs=deepcopy(context.rngs))
-        return _train_stack(members, step, attempt, epochs, learning_rate)
+        return _train_stack(members, step, context, epochs, learning_rate)
+    for rng, state in zip(context.rngs, states, strict=True):
+        rng.bit_generator.state = state
     if len(members) == 1:
         raise InputError("The GPU has too little free memory for even one split. Use the CPU.")
     return [
