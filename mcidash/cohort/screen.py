@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mcidash.cohort import names
+from mcidash.cohort.read import UNNAMED
 
 Floats = NDArray[np.float64]
 _APART = "it gives the diagnosis away without a single error"
@@ -53,7 +54,7 @@ def screen(markers: pd.DataFrame, spans: BySubject, *, auxiliary: bool) -> dict[
     reasons = giveaways(spans) | _serial_numbers(markers, spans)
     empty = np.isnan(spans.low).all(axis=1)
     reasons |= dict.fromkeys(markers.columns[empty], "it is empty")
-    reasons |= {name: _ROW_NUMBER for name in spans.names if name.startswith("Unnamed: ")}
+    reasons |= {name: _ROW_NUMBER for name in spans.names if name.startswith(UNNAMED)}
     if not auxiliary:
         return reasons
     # A scan may well separate the diagnoses of a few subjects, so only codes count as giveaways.
