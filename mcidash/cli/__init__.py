@@ -1,5 +1,6 @@
 """The command line. Commands import what they need, so that `--help` answers at once."""
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -55,6 +56,7 @@ def dashboard(
 
 def main() -> None:
     gc.set_threshold(50_000)  # or a sixth of the start goes on searching libraries for garbage
+    atexit.register(gc.freeze)  # and half a second of the end
     try:
         app(prog_name="mcidash")
     except (InputError, OSError) as error:
