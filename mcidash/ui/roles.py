@@ -28,6 +28,10 @@ _CHECKED = {
 _MOST_DIAGNOSES = 200  # values to offer, should a column of numbers be chosen
 _WHICH_SUBJECT = "Choose the column that says which subject a row belongs to."
 _WHICH_DIAGNOSIS = "Choose the diagnosis column, or add the table that has it."
+_WHICH_IMPAIRED = (
+    "Choose which diagnosis means impaired. In some studies 1 means normal. With three or more "
+    "diagnoses, choose the unimpaired too: those on one side are merged, and the rest left out."
+)
 
 
 def editor(study: Study) -> Cohort | None:
@@ -46,8 +50,7 @@ def editor(study: Study) -> Cohort | None:
     unanswered = {
         _WHICH_SUBJECT: roles.subject or roles.one_row_each,
         _WHICH_DIAGNOSIS: roles.label or roles.no_diagnosis,
-        "Choose which diagnosis means impaired. In some studies 1 means normal.": roles.positive
-        or roles.no_diagnosis,
+        _WHICH_IMPAIRED: roles.positive or roles.no_diagnosis,
     }
     if question := next((text for text, answer in unanswered.items() if not answer), None):
         st.info(question)
