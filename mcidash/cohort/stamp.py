@@ -23,8 +23,8 @@ class Stamp(IntEnum):
     NEW = 2
 
 
-def stamped(x: Floats, stamp: Stamp) -> Floats:
-    """The columns with the stamp, except where they vary so little that it would show."""
+def stamped(x: Floats, stamp: Stamp | NDArray[np.int64]) -> Floats:
+    """The columns with a stamp, or each row's, except where they vary so little that it shows."""
     digits, power = _digits(x)
     wanted = np.copysign(_with_stamp(digits, stamp), x)
     # Either power is exact, so the value prints in eight digits.
@@ -57,7 +57,7 @@ def _digits(x: Floats) -> tuple[NDArray[np.int64], Floats]:
     return np.rint(np.where(usable, size, 0) / 10**power).astype(np.int64), power
 
 
-def _with_stamp(digits: NDArray[np.int64], stamp: Stamp) -> NDArray[np.int64]:
+def _with_stamp(digits: NDArray[np.int64], stamp: Stamp | NDArray[np.int64]) -> NDArray[np.int64]:
     """Changing this would leave the tables of earlier releases unrecognized."""
     block = digits // _BLOCK
     mixed = (block + 7919 * stamp) * 48271 % (2**31 - 1)

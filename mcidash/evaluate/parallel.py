@@ -162,15 +162,3 @@ def in_order(
             while turn in early:
                 yield early.pop(turn)
                 turn += 1
-
-
-def gather(
-    work: Callable[[Unit, Event], Done],
-    units: Sequence[Unit],
-    methods: Sequence[Method],
-    progress: Progress,
-    *,
-    unit_bytes: int,
-    device: str | None = None,
-) -> list[Done]:
-    return list(in_order(work, units, methods, progress, unit_bytes=unit_bytes, device=device))

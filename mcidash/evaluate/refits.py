@@ -12,7 +12,7 @@ from mcidash.errors import InputError
 from mcidash.evaluate.comparisons import scores
 from mcidash.evaluate.evaluation import stack_bytes, stacked
 from mcidash.evaluate.intervals import of_shares
-from mcidash.evaluate.parallel import Progress, gather, no_progress
+from mcidash.evaluate.parallel import Progress, in_order, no_progress
 from mcidash.evaluate.pipeline import SplitFit, run_stack
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.settings import Settings
@@ -62,7 +62,7 @@ def null_aucs(
         )
         return _subject_aucs(refit(shuffled, rows, settings, splits, stop)).mean()
 
-    found = gather(
+    found = in_order(
         mean_aucs,
         range(permutations + 1),
         settings.methods,
@@ -105,7 +105,7 @@ def learning_curve(
     cohort, settings, splits = result.cohort, *_refitted(result, pipeline)
     rows = all_rows(cohort)
     shares = {cohort.subject[trained_on(cohort, 0, 0, s)].nunique(): s for s in _SHARES}
-    found = gather(
+    found = in_order(
         lambda share, stop: _subject_aucs(refit(cohort, rows, settings, splits, stop, share)),
         list(shares.values()),
         settings.methods,

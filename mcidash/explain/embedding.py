@@ -7,7 +7,7 @@ import pandas as pd
 from openTSNE import TSNE
 
 from mcidash.errors import InputError
-from mcidash.evaluate.parallel import Progress, gather, no_progress
+from mcidash.evaluate.parallel import Progress, in_order, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, stream
 from mcidash.steps import Array
@@ -36,7 +36,7 @@ def tsne(
 
     names = result.settings.before_and_after
     random_state = int(rng.integers(2**31))
-    maps = gather(
+    maps = in_order(
         lambda name, stop: _embed(fit.harmonize(name, scaled).x, random_state, stop),
         names,
         result.settings.methods,

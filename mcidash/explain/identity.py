@@ -6,7 +6,7 @@ from threading import Event
 import numpy as np
 import pandas as pd
 
-from mcidash.evaluate.parallel import Progress, gather, no_progress
+from mcidash.evaluate.parallel import Progress, in_order, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, stream
 from mcidash.explain import probes
@@ -27,7 +27,7 @@ def subject_identification(result: Result, *, progress: Progress = no_progress) 
     subjects have no repeated conversations.
     """
     rows = all_rows(result.cohort)
-    found = gather(
+    found = in_order(
         lambda unit, stop: identify(result, rows, *unit, stop),
         list(product(result.settings.before_and_after, ("seen", "unseen"))),
         result.settings.methods,

@@ -8,7 +8,7 @@ from mcidash.cohort.cohort import Cohort
 from mcidash.errors import InputError
 from mcidash.evaluate.intervals import over_splits
 from mcidash.evaluate.metrics import auc
-from mcidash.evaluate.parallel import Progress, gather, no_progress
+from mcidash.evaluate.parallel import Progress, in_order, no_progress
 from mcidash.evaluate.result import Result
 from mcidash.evaluate.splits import all_rows, held_out, held_out_share, stream
 from mcidash.evaluate.units import LEVELS
@@ -51,7 +51,7 @@ def auc_drops(
         return pd.DataFrame(columns=["pipeline", "level", "marker", "split", "drop"])
     position = {name: index for index, name in enumerate(result.cohort.markers)}
     columns = [[position[name] for name in group] for group in groups.values()]
-    drops = gather(
+    drops = in_order(
         lambda split, _: _split_drops(result, rows, columns, split, count),
         list(result.fits),
         result.settings.methods,
@@ -61,7 +61,7 @@ def auc_drops(
     index = pd.MultiIndex.from_product(
         [pipelines, LEVELS, groups, result.fits], names=["pipeline", "level", "marker", "split"]
     )
-    table = pd.DataFrame({"drop": np.stack(drops, axis=-1).ravel()}, index).reset_index()
+    table = pd.DataFrame({"drop": np.stack([*drops], axis=-1).ravel()}, index).reset_index()
     if by != "marker":
         listed = {name: as_names(group) for name, group in groups.items()}
         table["members"] = table.marker.map(listed).astype("category")

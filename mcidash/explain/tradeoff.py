@@ -8,7 +8,7 @@ import pandas as pd
 from mcidash.errors import InputError
 from mcidash.evaluate.comparisons import scores
 from mcidash.evaluate.evaluation import stack_bytes
-from mcidash.evaluate.parallel import Progress, gather, no_progress
+from mcidash.evaluate.parallel import Progress, in_order, no_progress
 from mcidash.evaluate.presets import alone, pair
 from mcidash.evaluate.refits import refit
 from mcidash.evaluate.result import Result
@@ -50,7 +50,7 @@ def strength_curve(result: Result, *, progress: Progress = no_progress) -> pd.Da
 
     strengths = sorted({0, *_STRENGTHS, options["strength"]})
     unit = stack_bytes(cohort, settings)
-    points = gather(
+    points = in_order(
         point, strengths, settings.methods, progress, unit_bytes=unit, device=settings.device
     )
     return pd.DataFrame(points, dtype=float)

@@ -86,8 +86,7 @@ def _with_stamps(
     """Subjects are known by their rows, since two tables may use one id for two people."""
     seen = pd.Series(np.isin(row_hashes(raw.to_numpy()), row_hashes(known.to_numpy())), raw.index)
     fitted = (seen & raw.notna().any(axis=1)).groupby(ids).transform("any").to_numpy()
-    x = harmonized.to_numpy()
-    marked = np.where(fitted[:, None], stamped(x, Stamp.FITTED), stamped(x, Stamp.NEW))
+    marked = stamped(harmonized.to_numpy(), np.where(fitted, Stamp.FITTED, Stamp.NEW)[:, None])
     return harmonized.where(harmonized == raw, marked)
 
 

@@ -10,7 +10,7 @@ from mcidash.cohort.modalities import Modalities
 from mcidash.crossmodal import pipeline as crossmodal
 from mcidash.crossmodal.splits import labelled_rows
 from mcidash.evaluate.evaluation import in_stacks, stack_bytes, stacked
-from mcidash.evaluate.parallel import Progress, gather
+from mcidash.evaluate.parallel import Progress, in_order
 from mcidash.evaluate.pipeline import SplitFit, fit_stack
 from mcidash.evaluate.settings import MAX_SPLITS, Settings
 from mcidash.evaluate.splits import all_rows, fifth, held_out, stream
@@ -26,7 +26,7 @@ def fit_all(
     cohort, units = main_cohort(data), [[WHOLE]]
     for stack in stacked(cohort, settings, range(settings.splits)):
         units += in_stacks(stack, _STACK)
-    stacks = gather(
+    stacks = in_order(
         lambda splits, stop: dict(zip(splits, _fit(data, settings, splits, stop), strict=True)),
         units,
         settings.methods,

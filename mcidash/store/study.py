@@ -99,9 +99,13 @@ class Study:
     def _fill(self, file: InputFile, table: pd.DataFrame, corpus: str | None = None) -> None:
         write_atomically(self.folder / "table.parquet", table.to_parquet())
         info = StudyInfo(
-            name=file.name, created=datetime.now(UTC), roles=propose_roles(table), table_file=file
+            name=file.name,
+            created=datetime.now(UTC),
+            roles=propose_roles(table),
+            table_file=file,
+            corpus=corpus,
         )
-        save(self.folder / "study.json", info.model_copy(update={"corpus": corpus}))
+        save(self.folder / "study.json", info)
 
     @classmethod
     def find(cls, study_id: str) -> "Study | None":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcidash.cohort.cohort import Cohort
-from mcidash.evaluate.parallel import gather, no_progress
+from mcidash.evaluate.parallel import in_order, no_progress
 from mcidash.evaluate.splits import all_rows, stream
 from mcidash.steps import Array, FitContext, Rows
 from mcidash.teach.population import place, turn
@@ -56,6 +56,6 @@ def _guess(
         rngs = [stream(seed, 0, probe) for _ in tasks]  # alike, so that equal views score the same
         return probes.accuracies(probe, tasks, FitContext(rngs, "cpu", stop))
 
-    found = gather(attempt, ["logistic", "trees"], [], no_progress, unit_bytes=rows.x.nbytes)
+    found = in_order(attempt, ["logistic", "trees"], [], no_progress, unit_bytes=rows.x.nbytes)
     sizes = np.unique(answer[parts[1]], return_counts=True)[1]
-    return Guessed(np.max(found, axis=0).tolist(), sizes.max() / sizes.sum())
+    return Guessed(np.max([*found], axis=0).tolist(), sizes.max() / sizes.sum())

@@ -6,7 +6,7 @@ Gradients are written out because, at these sizes, autograd's bookkeeping costs 
 """
 
 from collections.abc import Callable, Iterator
-from itertools import count, pairwise, takewhile
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -81,11 +81,10 @@ class Networks(dict[str, Network]):
     """Those with the layers NAME.0, NAME.1, ..., by name and in the order of their weights."""
 
     def __init__(self, weights: Weights) -> None:
-        for name in dict.fromkeys(key.split(".")[0] for key in weights):
-            keys = takewhile(
-                lambda key: f"{key}.bias" in weights, map(f"{name}.{{}}".format, count())
-            )
-            self[name] = Network([(weights[f"{k}.weight"], weights[f"{k}.bias"]) for k in keys])
+        layers = [key.removesuffix(".bias") for key in weights if key.endswith(".bias")]
+        for name in dict.fromkeys(layer.split(".")[0] for layer in layers):
+            own = sorted(layer for layer in layers if layer.startswith(f"{name}."))
+            self[name] = Network([(weights[f"{k}.weight"], weights[f"{k}.bias"]) for k in own])
 
     def gradients(self) -> list[Tensor]:
         return [part for network in self.values() for layer in network.gradients for part in layer]
